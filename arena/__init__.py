@@ -1,0 +1,57 @@
+"""State a learning guarantee; arena tries to break it. This is the whole public API."""
+
+from arena.claims.claim import Claim
+from arena.data.tables import read_numbers
+from arena.model.concepts import Concept, ConceptClass
+from arena.model.distributions import FiniteDistribution, Sample, total_variation
+from arena.model.domains import Ball, Box, Cube, Domain, Line
+from arena.model.errors import ArenaError, BrokenPromise, Fault, Undecided, Unfit, UsageError
+from arena.model.labelled import LabelledProblem
+from arena.model.losses import absolute_loss, squared_loss, zero_one_loss
+from arena.model.numbers import TOLERANCE, Array, Interval, check_size
+from arena.model.players import Distribution, Game, Hypothesis, OnlineLearner
+from arena.model.problem import Problem
+from arena.model.records import Match, Moves
+from arena.model.unlabelled import DistributionProblem, PropertyProblem
+from arena.runtime.casting import build_learner
+from arena.runtime.playing import play
+
+__all__ = [
+    "TOLERANCE",
+    "ArenaError",
+    "Array",
+    "Ball",
+    "Box",
+    "BrokenPromise",
+    "Claim",
+    "Concept",
+    "ConceptClass",
+    "Cube",
+    "Distribution",
+    "DistributionProblem",
+    "Domain",
+    "Fault",
+    "FiniteDistribution",
+    "Game",
+    "Hypothesis",
+    "Interval",
+    "LabelledProblem",
+    "Line",
+    "Match",
+    "Moves",
+    "OnlineLearner",
+    "Problem",
+    "PropertyProblem",
+    "Sample",
+    "Undecided",
+    "Unfit",
+    "UsageError",
+    "absolute_loss",
+    "build_learner",
+    "check_size",
+    "play",
+    "read_numbers",
+    "squared_loss",
+    "total_variation",
+    "zero_one_loss",
+]

@@ -1,0 +1,1 @@
+"""Claims: their syntax, their parameters, the evidence against them, and verdicts."""

@@ -1,0 +1,221 @@
+"""Expressions and conditions over named numbers. Text is parsed, and never run as code."""
+
+from __future__ import annotations
+
+import ast
+import math
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from arena.claims.arithmetic import ARRAYS, INTERVALS, NUMBERS, Operations
+from arena.model.errors import Unfit, UsageError, suggestion
+from arena.model.numbers import Array, Interval, rounding
+
+Values = Mapping[str, Any]
+
+_LONGEST = 1000
+_DEEPEST = 100
+_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+_FUNCTIONS = [name for name in NUMBERS if name.isidentifier()]
+_SYMBOLS = str.maketrans({"≤": "<=", "≥": ">=", "\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " "})
+
+
+class Undefined(Unfit):
+    """An expression has no value here, as log(0) has none."""
+
+
+@attrs.frozen
+class Expression:
+    """A number, a name, or an operation on expressions."""
+
+    text: str
+    head: str | float
+    arguments: tuple[Expression, ...] = ()
+
+    @property
+    def name(self) -> str | None:
+        """The name that the expression is, if it is nothing more."""
+        return self.head if isinstance(self.head, str) and not self.arguments else None
+
+    @property
+    def names(self) -> frozenset[str]:
+        if self.name:
+            return frozenset([self.name])
+        return frozenset().union(*(argument.names for argument in self.arguments))
+
+    def _evaluate(self, values: Values, operations: Operations, leaf: Callable[[Any], Any]) -> Any:
+        if not isinstance(self.head, str):
+            return leaf(self.head)
+        if not self.arguments:
+            return leaf(values[self.head])
+        arguments = [argument._evaluate(values, operations, leaf) for argument in self.arguments]
+        return operations[self.head](*arguments)
+
+    def value(self, values: Values) -> float:
+        """The exact value. Raises `Undefined` rather than return NaN or infinity."""
+        try:
+            result: float = self._evaluate(values, NUMBERS, lambda x: x)
+            if isinstance(result, int) or math.isfinite(result):
+                return result
+            trouble = "is not a finite number"
+        except OverflowError:
+            trouble = "is too large to compute"
+        except (ValueError, ZeroDivisionError):
+            trouble = "is undefined"
+        at = ", ".join(f"{name}={values[name]}" for name in sorted(self.names))
+        raise Undefined(f"{self.text} {trouble}{f' at {at}' if at else ''}.")
+
+    def curve(self, values: Values) -> Array:
+        """The value at each entry of the arrays in `values`; NaN where it is undefined."""
+        with np.errstate(all="ignore"):
+            return np.asarray(self._evaluate(values, ARRAYS, _as_float))
+
+    def bounds(self, values: Values) -> Interval:
+        """An interval that holds the value wherever the names lie within their intervals."""
+        with np.errstate(all="ignore"):
+            return Interval(*self._evaluate(values, INTERVALS, _as_interval))
+
+    def given(self, values: Values) -> Expression:
+        """The same expression, with each part that `values` determine worked out."""
+        if self.names <= values.keys():
+            return Expression(self.text, self.value(values))
+        return attrs.evolve(self, arguments=tuple(part.given(values) for part in self.arguments))
+
+
+def _as_float(x: Any) -> Any:
+    if isinstance(x, int):
+        return float(x) if x.bit_length() < 1000 else math.inf if x > 0 else -math.inf
+    return x
+
+
+def _as_interval(x: Any) -> Interval:
+    return x if isinstance(x, Interval) else Interval(_as_float(x), _as_float(x))
+
+
+@attrs.frozen
+class Comparison:
+    """small <= large, or small < large."""
+
+    small: Expression
+    large: Expression
+    strict: bool
+
+    def truth(self, values: Values) -> bool | None:
+        """True or False, or None where rounding or an estimate's interval leaves doubt."""
+        if any(isinstance(value, Interval) for value in values.values()):
+            small, large = self.small.bounds(values), self.large.bounds(values)
+            if small.high + rounding(small.high, large.low) < large.low:
+                return True
+            return False if small.low - rounding(small.low, large.high) > large.high else None
+        a, b = self.small.value(values), self.large.value(values)
+        if not (isinstance(a, int) and isinstance(b, int)) and not (a == b and a % 1 == 0):
+            # A regret is a difference of sums, and inherits the rounding of the larger sum.
+            a, b = _as_float(a), _as_float(b)
+            if abs(a - b) <= rounding(a, b, values.get("loss", 0)):
+                return None
+        return a < b if self.strict else a <= b
+
+
+@attrs.frozen
+class Condition:
+    """Comparisons that must all hold."""
+
+    text: str
+    comparisons: tuple[Comparison, ...]
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset().union(*(c.small.names | c.large.names for c in self.comparisons))
+
+    def truth(self, values: Values) -> bool | None:
+        truths = [comparison.truth(values) for comparison in self.comparisons]
+        return False if False in truths else None if None in truths else True
+
+    def admits(self, values: Values) -> bool:
+        """As a precondition: numbers that differ only by rounding are equal."""
+        truths = ((c.truth(values), c.strict) for c in self.comparisons)
+        return all(not strict if truth is None else truth for truth, strict in truths)
+
+    def given(self, values: Values) -> Condition:
+        comparisons = (
+            Comparison(c.small.given(values), c.large.given(values), c.strict)
+            for c in self.comparisons
+        )
+        return Condition(self.text, tuple(comparisons))
+
+
+def syntax(text: str) -> ast.expr:
+    if len(text) > _LONGEST:
+        raise UsageError(f"An expression may have {_LONGEST} characters; this has {len(text):,}.")
+    if "^" in text:
+        raise UsageError(f"Cannot read {text!r}: write a power with **, not ^.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(" ".join(text.translate(_SYMBOLS).split()), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise UsageError(
+            f"Cannot read {text!r}. Check its brackets, and write every product with *, "
+            "as in 2 * log(d)."
+        ) from None
+
+
+def expression(node: ast.expr, depth: int = 0) -> Expression:
+    if sum(1 for _ in ast.walk(node)) > 4 * _DEEPEST or depth > _DEEPEST:
+        raise UsageError("The expression has too many parts.")
+    text = ast.unparse(node)
+
+    def apply(head: str, *parts: ast.expr) -> Expression:
+        return Expression(text, head, tuple(expression(part, depth + 1) for part in parts))
+
+    match node:
+        case ast.Constant(int() | float() as number) if not isinstance(number, bool):
+            return Expression(text, number)
+        case ast.Name(name):
+            return Expression(text, name)
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
+            return apply("-" if isinstance(sign, ast.USub) else "+", ast.Constant(0), operand)
+        case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+            return apply(_OPERATORS[type(operator)], left, right)
+        case ast.Call(ast.Name(name), arguments, []):
+            _check_call(name, len(arguments))
+            return apply(name, *arguments)
+        case ast.Subscript(ast.Name("E" | "P")):
+            raise UsageError(f"{text} must stand alone on one side of the claim, and only once.")
+    raise UsageError(
+        f"{text} is not allowed here. Use numbers, names, + - * / ** and {', '.join(_FUNCTIONS)}."
+    )
+
+
+def _check_call(name: str, count: int) -> None:
+    if name not in _FUNCTIONS:
+        usual = {"ln": "log", "lg": "log2"}.get(name, name)
+        raise UsageError(f"There is no function {name!r}. {suggestion(usual, _FUNCTIONS)}")
+    if name in ("min", "max"):
+        if count < 2:
+            raise UsageError(f"{name} takes two or more arguments.")
+    elif count != (2 if name == "comb" else 1):
+        raise UsageError(f"{name} takes {'two arguments' if name == 'comb' else 'one argument'}.")
+
+
+def condition(node: ast.expr) -> Condition:
+    comparisons: list[Comparison] = []
+    match node:
+        case ast.BoolOp(ast.And(), parts):
+            comparisons = [each for part in parts for each in condition(part).comparisons]
+        case ast.Compare(first, operators, rest):
+            sides = [expression(side) for side in (first, *rest)]
+            for left, operator, right in zip(sides, operators, sides[1:], strict=False):
+                if isinstance(operator, ast.LtE | ast.Lt | ast.Eq):
+                    comparisons.append(Comparison(left, right, isinstance(operator, ast.Lt)))
+                if isinstance(operator, ast.GtE | ast.Gt | ast.Eq):
+                    comparisons.append(Comparison(right, left, isinstance(operator, ast.Gt)))
+                if isinstance(operator, ast.NotEq | ast.In | ast.NotIn | ast.Is | ast.IsNot):
+                    raise UsageError("Compare with <=, <, >=, > or ==.")
+        case _:
+            text = expression(node).text
+            raise UsageError(f"{text} is not a comparison, such as mistakes <= d.")
+    return Condition(ast.unparse(node), tuple(comparisons))

@@ -1,0 +1,160 @@
+"""Parameters as users give them: values, lists, ranges, and expressions of one another."""
+
+from __future__ import annotations
+
+import ast
+import graphlib
+import itertools
+import math
+import numbers
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from arena.claims.arithmetic import snapped
+from arena.claims.expressions import Expression, Undefined, expression, syntax
+from arena.model.errors import Unfit, UsageError
+from arena.model.records import Params
+
+MOST_POINTS = 100_000
+
+COUNTS = {
+    "d": (1, 10**6),
+    "N": (1, 10**6),
+    "k": (0, 10**6),
+    "n": (1, 10**15),
+    "m": (1, 10**15),
+    "T": (1, 10**10),
+}
+"""The parameters that are whole numbers, with their limits."""
+
+_POSITIVE = ("eps", "R", "gamma")
+
+
+def checked(name: str, value: float) -> float:
+    """The value, if it suits a parameter of this name."""
+    if not isinstance(value, int) and not math.isfinite(value):
+        raise Unfit(f"{name} must be a finite number, not {value}.")
+    shown = value if abs(value) < 1e30 else "a number that large"
+    if name in COUNTS:
+        value, (least, most) = snapped(value), COUNTS[name]
+        if not isinstance(value, int):
+            raise Unfit(f"{name} must be a whole number, not {shown}. Use ceil(...) or floor(...).")
+        if not least <= value <= most:
+            raise Unfit(f"{name} must be from {least} to {most:,}, not {shown}.")
+    elif abs(value) > 1e300:
+        raise Unfit(f"{name} is too large.")
+    elif name in _POSITIVE and value <= 0:
+        raise Unfit(f"{name} must be positive, not {shown}.")
+    elif name == "delta" and not 0 <= value <= 1:
+        raise Unfit(f"delta is a probability, and cannot be {shown}.")
+    return value
+
+
+@attrs.frozen
+class Grid:
+    """The parameters that were given: the values of each, or how it follows from the others."""
+
+    values: Mapping[str, tuple[Any, ...]]
+    derived: Mapping[str, Expression]
+
+    @classmethod
+    def read(cls, given: Params, literals: Collection[str] = ()) -> Grid:
+        values: dict[str, tuple[Any, ...]] = {}
+        derived: dict[str, Expression] = {}
+        for name, value in given.items():
+            if not (isinstance(name, str) and name.isidentifier()):
+                raise UsageError(f"{name!r} cannot name a parameter.")
+            if name in literals:
+                values[name] = (_literal(value),)
+            elif isinstance(parsed := _parse(name, value), Expression):
+                derived[name] = parsed
+            else:
+                values[name] = tuple(dict.fromkeys(checked(name, each) for each in parsed))
+        if (size := math.prod(map(len, values.values()))) > MOST_POINTS:
+            raise UsageError(f"The lists cross to {size:,} points; the limit is {MOST_POINTS:,}.")
+        sorter = graphlib.TopologicalSorter({n: sorted(e.names) for n, e in derived.items()})
+        try:
+            order = [name for name in sorter.static_order() if name in derived]
+        except graphlib.CycleError as error:
+            circle = " and ".join(sorted(set(error.args[1])))
+            raise UsageError(f"The definition of {circle} goes round in a circle.") from None
+        return cls(values, {name: derived[name] for name in order})
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(self.values) | frozenset(self.derived)
+
+    @property
+    def inputs(self) -> frozenset[str]:
+        """The names that the expressions read."""
+        return frozenset().union(*(each.names for each in self.derived.values()))
+
+    def points(self) -> Iterator[dict[str, Any]]:
+        """Every combination of the listed values, without the derived parameters."""
+        for combination in itertools.product(*self.values.values()):
+            yield dict(zip(self.values, combination, strict=True))
+
+    def derive(self, point: Params) -> dict[str, Any]:
+        """The point, with each derived parameter whose inputs it holds."""
+        params = dict(point)
+        for name, formula in self.derived.items():
+            if formula.names <= params.keys():
+                params[name] = checked(name, formula.value(params))
+        return params
+
+
+def _literal(value: object) -> object:
+    if isinstance(value, np.ndarray | tuple):
+        return np.asarray(value).tolist()
+    if isinstance(value, str | os.PathLike):
+        return os.path.abspath(value) if os.path.isfile(value) else os.fspath(value)
+    return value
+
+
+def _parse(name: str, value: object) -> list[float] | Expression:
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        return [int(value) if isinstance(value, numbers.Integral) else float(value)]
+    if isinstance(value, range) and len(value) > MOST_POINTS:
+        raise UsageError(f"{name} has {len(value):,} values; the limit is {MOST_POINTS:,}.")
+    if isinstance(value, list | tuple | range | np.ndarray) and len(value):
+        parts = [_parse(name, each) for each in value]
+        if any(isinstance(part, Expression) for part in parts):
+            raise UsageError(f"The list for {name} may hold only numbers.")
+        return [each for part in parts if isinstance(part, list) for each in part]
+    if not isinstance(value, str) or not value.strip():
+        raise UsageError(f"{name} needs a number, a list, a range or an expression, not {value!r}.")
+    if ".." in value:
+        return _parse(name, value.split(",") if "," in value else _range(name, value))
+    node = syntax(value)
+    if isinstance(node, ast.Tuple | ast.List):
+        return _parse(name, [ast.unparse(each) for each in node.elts])
+    formula = expression(node)
+    try:
+        return formula if formula.names else [formula.value({})]
+    except Undefined as error:
+        raise UsageError(f"{name}: {error}") from None
+
+
+def _range(name: str, text: str) -> range:
+    ends = re.fullmatch(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*", text)
+    if not ends or int(ends[1]) > int(ends[2]):
+        raise UsageError(
+            f"{name}={text} is not a range. Write two whole numbers, the smaller first, as in 1..64."
+        )
+    return range(int(ends[1]), int(ends[2]) + 1)
+
+
+def show_params(params: Params) -> str:
+    def show(value: object) -> str:
+        if isinstance(value, list):
+            return "[…]"
+        if isinstance(value, str):
+            return os.path.basename(value)
+        return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+    return ", ".join(f"{name}={show(value)}" for name, value in params.items())

@@ -1,0 +1,1 @@
+"""The rules of the game: problems, players, losses, records, seeds and errors."""

@@ -1,0 +1,225 @@
+"""Input spaces: what a legal input is, and how a search draws, varies and simplifies one."""
+
+from __future__ import annotations
+
+import abc
+import math
+from collections.abc import Iterator
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from arena.model.errors import BrokenPromise
+from arena.model.numbers import Array, read_only, rounding
+
+# Drawn reals are multiples of this, which keeps distinct ones more than the resolution apart.
+_GRID = 2.0**-16
+
+
+class Domain(abc.ABC):
+    """A set of vectors of length `d`."""
+
+    d: int
+    dtype: ClassVar[type] = np.float64
+
+    @property
+    def size(self) -> int | None:
+        """The number of inputs, or None if there are infinitely many."""
+        return None
+
+    def points(self) -> Array:
+        """Every input of a finite domain, in the order of `index`."""
+        raise NotImplementedError
+
+    def index(self, X: Array) -> Array:
+        """The position of each row among `points()`."""
+        raise NotImplementedError
+
+    @abc.abstractmethod
+    def contains(self, X: Array) -> Array:
+        """For each row, is it an input?"""
+
+    @abc.abstractmethod
+    def sample(self, rng: np.random.Generator, count: int) -> Array:
+        """Inputs for a search: typical ones mixed with the extremes at which code breaks."""
+
+    @abc.abstractmethod
+    def near(self, x: Array, rng: np.random.Generator) -> Array:
+        """An input that differs a little from x."""
+
+    def simpler(self, x: Array) -> Iterator[Array]:
+        """Vectors that are easier to read than x, simplest first. They need not be inputs."""
+        yield np.zeros_like(x)
+        if x.dtype.kind == "f":
+            for digits in (0, 1, 2, 4):
+                yield np.round(x, digits) + 0.0
+                yield np.trunc(x * 10**digits) / 10**digits + 0.0
+        used = np.flatnonzero(x)
+        for part in np.array_split(used, min(len(used), 16)) if len(used) > 1 else ():
+            fewer = x.copy()
+            fewer[part] = 0
+            yield fewer
+
+    def read(self, rows: object) -> Array:
+        """A read-only copy of `rows` in the domain's type. Raises BrokenPromise for non-inputs."""
+        try:
+            X = np.asarray(rows)
+        except ValueError:
+            raise BrokenPromise(f"its inputs are not vectors of length {self.d}") from None
+        if X.ndim != 2 or X.shape[1] != self.d or X.dtype.kind not in "biuf":
+            found = f"shape {X.shape[1:]} and type {X.dtype}"
+            raise BrokenPromise(f"an input has {found}, but must hold {self.d} numbers")
+        inside = self.contains(X)
+        if not inside.all():
+            outside = np.array2string(X[np.argmin(inside)], threshold=12)
+            raise BrokenPromise(f"the input {outside} is not in {self}")
+        return read_only(X.astype(self.dtype, order="C"))
+
+
+def _patterns(rng: np.random.Generator, count: int, d: int) -> Array:
+    """Rows of 0 and 1 at every density, with prefixes and lone bits, and their complements."""
+    kind = rng.integers(6, size=(count, 1))
+    place = np.where(rng.random((count, 1)) < 0.2, d - 1, rng.integers(d, size=(count, 1)))
+    density = np.where(kind == 0, 0.5, float(d) ** -rng.random((count, 1)) / 2)
+    bits = rng.random((count, d)) < density
+    bits = np.where(kind == 3, np.arange(d) == place, bits)
+    bits = np.where(kind == 4, np.arange(d) < place, bits) & (kind != 5)
+    flipped: Array = bits ^ (rng.random((count, 1)) < 0.5)
+    return flipped.astype(np.int64)
+
+
+def _on_grid(X: Array) -> Array:
+    snapped: Array = np.trunc(X / _GRID) * _GRID + 0.0
+    return snapped
+
+
+@attrs.frozen
+class Cube(Domain):
+    """{0,1}^d."""
+
+    d: int
+    dtype: ClassVar[type] = np.int64
+
+    def __str__(self) -> str:
+        return f"{{0,1}}^{self.d}"
+
+    @property
+    def size(self) -> int:
+        return 1 << self.d
+
+    def points(self) -> Array:
+        return (np.arange(self.size)[:, None] >> np.arange(self.d)) & 1
+
+    def index(self, X: Array) -> Array:
+        return np.asarray(X @ (1 << np.arange(self.d)))
+
+    def contains(self, X: Array) -> Array:
+        return np.asarray(((X == 0) | (X == 1)).all(axis=1))
+
+    def sample(self, rng: np.random.Generator, count: int) -> Array:
+        return _patterns(rng, count, self.d)
+
+    def near(self, x: Array, rng: np.random.Generator) -> Array:
+        other = x.copy()
+        other[rng.integers(self.d, size=rng.geometric(0.7))] ^= 1
+        return other
+
+
+@attrs.frozen
+class Line(Domain):
+    """The points 0..n-1, each as a vector of length 1."""
+
+    n: int
+    d: int = attrs.field(default=1, init=False)
+    dtype: ClassVar[type] = np.int64
+
+    def __str__(self) -> str:
+        return f"0..{self.n - 1}"
+
+    @property
+    def size(self) -> int:
+        return self.n
+
+    def points(self) -> Array:
+        return np.arange(self.n)[:, None]
+
+    def index(self, X: Array) -> Array:
+        return X[:, 0]
+
+    def contains(self, X: Array) -> Array:
+        x = X[:, 0]
+        return np.asarray((x >= 0) & (x < self.n) & (x == np.floor(x)))
+
+    def sample(self, rng: np.random.Generator, count: int) -> Array:
+        ends = rng.integers(2, size=(count, 1)) * (self.n - 1)
+        return np.where(rng.random((count, 1)) < 0.15, ends, rng.integers(self.n, size=(count, 1)))
+
+    def near(self, x: Array, rng: np.random.Generator) -> Array:
+        step = int(self.n ** (rng.random() ** 2)) * (1 if rng.random() < 0.5 else -1)
+        return np.asarray(np.clip(x + step, 0, self.n - 1))
+
+    def simpler(self, x: Array) -> Iterator[Array]:
+        yield from (np.zeros_like(x), x // 2, x - 1)
+
+
+@attrs.frozen
+class Box(Domain):
+    """[0,1]^d."""
+
+    d: int
+
+    def __str__(self) -> str:
+        return f"[0,1]^{self.d}"
+
+    def contains(self, X: Array) -> Array:
+        return np.asarray(((X >= 0) & (X <= 1)).all(axis=1))
+
+    def sample(self, rng: np.random.Generator, count: int) -> Array:
+        kind = rng.random((count, 1))
+        inner = _on_grid(rng.random((count, self.d)))
+        inner = np.where(kind < 0.7, np.round(inner * 4) / 4, inner)
+        return np.where(kind < 0.5, _patterns(rng, count, self.d), inner)
+
+    def near(self, x: Array, rng: np.random.Generator) -> Array:
+        other, j = x.copy(), rng.integers(self.d)
+        if rng.random() < 0.5:
+            other[j] = 1 - round(other[j])
+        else:
+            other[j] += rng.normal() * 10 ** rng.uniform(-2.5, -0.3)
+        return _on_grid(np.clip(other, 0, 1))
+
+
+@attrs.frozen
+class Ball(Domain):
+    """The vectors of norm at most `radius`: all of R^d unless a radius is given."""
+
+    d: int
+    radius: float = math.inf
+
+    def __str__(self) -> str:
+        if math.isinf(self.radius):
+            return f"R^{self.d}"
+        return f"the ball of radius {self.radius:g} in R^{self.d}"
+
+    def contains(self, X: Array) -> Array:
+        if math.isinf(self.radius):
+            return np.asarray(np.isfinite(X).all(axis=1))
+        X = X.astype(float, copy=False)
+        return np.asarray(np.einsum("ij,ij->i", X, X) <= self.radius**2 * (1 + rounding()))
+
+    def sample(self, rng: np.random.Generator, count: int) -> Array:
+        lattice = _patterns(rng, count, self.d) * rng.choice([-1.0, 1.0], size=(count, self.d))
+        X = np.where(rng.random((count, 1)) < 0.5, lattice, rng.normal(size=(count, self.d)))
+        if math.isinf(self.radius):
+            return _on_grid(X * rng.choice([1] * 13 + [4, 1 / 16, 64], size=(count, 1)))
+        length = np.where(rng.random((count, 1)) < 0.7, 1, rng.random((count, 1)))
+        norms = np.maximum(np.linalg.norm(X, axis=1, keepdims=True), _GRID)
+        return _on_grid(X / norms * length * self.radius)
+
+    def near(self, x: Array, rng: np.random.Generator) -> Array:
+        if rng.random() < 0.2:
+            return np.where(np.arange(self.d) == rng.integers(self.d), -x, x) + 0.0
+        scale = self.radius if math.isfinite(self.radius) else max(1.0, float(np.abs(x).max()))
+        other = x + rng.normal(size=self.d) * scale * 10 ** rng.uniform(-2.5, 0) / self.d**0.5
+        return _on_grid(other / max(1.0, float(np.linalg.norm(other)) / self.radius))

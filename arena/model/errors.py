@@ -1,0 +1,74 @@
+"""The one family of errors that arena raises."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from arena.model.records import Moves
+
+Side = Literal["learner", "nature"]
+
+
+class ArenaError(Exception):
+    """The base of every error that arena raises on purpose."""
+
+
+class UsageError(ArenaError):
+    """A wrong call or a bad file."""
+
+
+class Unfit(UsageError):
+    """A plugin does not apply to this problem or at these parameters.
+
+    A search or a tournament skips the pairing and keeps the message as its reason.
+    """
+
+
+class Misfit(Unfit):
+    """A player lacks the class, the methods or the constructor that the game needs."""
+
+
+class BrokenPromise(ArenaError):
+    """A move or a distribution is certainly outside the problem's rules."""
+
+
+class Undecided(ArenaError):
+    """The referee cannot tell whether a move is legal, so the match is not judged."""
+
+
+class Fault(ArenaError):
+    """A player broke the contract. `blame` says which."""
+
+    def __init__(self, blame: Side, message: str, cause: str = "") -> None:
+        super().__init__(blame, message, cause)
+        self.blame = blame
+        self.message = message
+        # Equal causes mean the same bug, which is what a shrinker has to preserve.
+        self.cause = cause
+        # The legal examples that led here, the failing round included.
+        self.moves: Moves | None = None
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Interrupted(BaseException):
+    """Raised inside a call that overran its time. `except Exception` does not swallow it."""
+
+    def __init__(self, blame: Side, seconds: float) -> None:
+        super().__init__(blame, seconds)
+        self.blame = blame
+        self.seconds = seconds
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The sentence that follows 'unknown name': the closest match, or else all the names."""
+    names = sorted(known)
+    spellings = {each.lower(): each for each in names}
+    close = difflib.get_close_matches(name.lower(), spellings, n=1)
+    if close:
+        return f"Did you mean {spellings[close[0]]!r}?"
+    return f"The choices are {', '.join(names)}." if names else "There are none."

@@ -1,0 +1,154 @@
+"""Problems whose examples are pairs (x, y). They play under all three protocols."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Hashable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from arena.model.distributions import FiniteDistribution
+from arena.model.domains import Domain
+from arena.model.labels import Labels
+from arena.model.losses import zero_one_loss
+from arena.model.numbers import Array, Interval
+from arena.model.players import Distribution, Hypothesis
+from arena.model.problem import Problem
+from arena.model.records import Moves
+
+_LISTED_INPUTS = 256
+
+
+class LabelledProblem(Problem):
+    """As it stands, a problem with no promise and the 0-1 loss. Only `domain` is missing.
+
+    The past is summed up in a state, which is never changed in place and never depends on the
+    learner's predictions.
+    """
+
+    roles: ClassVar[tuple[str, ...]] = ("online", "fit")
+
+    @functools.cached_property
+    def domain(self) -> Domain:
+        raise NotImplementedError
+
+    @functools.cached_property
+    def labels(self) -> Labels:
+        """Two labels, the negative one first, or an `Interval`."""
+        return (0, 1)
+
+    @functools.cached_property
+    def predictions(self) -> Labels:
+        return self.labels
+
+    def loss(self, y: Array, predictions: Array) -> Array:
+        return zero_one_loss(y, predictions)
+
+    # The promise
+
+    def start(self, target: Any = None) -> Any:
+        """The state before round 1. `target` is the concept that Nature has declared, if any."""
+        return None
+
+    def step(self, state: Any, X: Array, y: Array) -> Any:
+        """The state after these further rounds. Raises `BrokenPromise` or `Undecided`."""
+        return state
+
+    def witness(self, state: Any) -> Any:
+        """What shows that the promise was kept, or the comparator of a regret."""
+        return None
+
+    # The measures
+
+    def ranges(self, role: str) -> dict[str, Interval]:
+        ends = np.array(self.labels), np.array(self.predictions)[::-1]
+        loss = Interval(0, float(self.loss(*ends).max()))
+        if role == "fit":
+            excess = Interval(-loss.high, loss.high)
+            return {"risk": loss, "excess_risk": excess, "training_error": loss}
+        if isinstance(self.labels, Interval):
+            return {"loss": loss}
+        return {"mistakes": Interval(0, 1), "loss": loss}
+
+    def gains(self, state: Any, X: Array, y: Array, predictions: Array) -> dict[str, Array]:
+        """What each of these rounds, played from `state`, adds to each sequential measure."""
+        loss = self.loss(y, predictions)
+        if isinstance(self.labels, Interval):
+            return {"loss": loss}
+        low, high = self.labels
+        wrong = 2 * np.abs(y - predictions) >= high - low
+        return {"mistakes": wrong.astype(np.int64), "loss": loss}
+
+    def least_risk(self, distribution: Distribution) -> float | None:
+        """The risk that `excess_risk` is measured from, if known. By default, Bayes's."""
+        if not isinstance(distribution, FiniteDistribution):
+            return getattr(distribution, "least_risk", None)
+        if isinstance(self.predictions, Interval):
+            return None
+        _, point = np.unique(distribution.X, axis=0, return_inverse=True)
+        masses = [
+            np.bincount(point.ravel(), distribution.weights * (distribution.y == label))
+            for label in self.labels
+        ]
+        return float(np.minimum(*masses).sum())
+
+    def is_proper(self, hypothesis: Hypothesis) -> bool | None:
+        """Does the hypothesis belong to the problem's class? None if that cannot be decided."""
+        return None
+
+    # Help for searches. None of it is trusted: every move is checked before it counts.
+
+    def propose(self, rng: np.random.Generator, count: int) -> Moves:
+        """`count` examples that are legal in any order and with any repeats."""
+        low, high = self.labels
+        y = np.where(rng.random(count) < 0.5, low, high)
+        if isinstance(self.labels, Interval):
+            y = np.where(rng.random(count) < 0.25, rng.uniform(low, high, count), y)
+        return Moves(self.domain.sample(rng, count), y)
+
+    def natural_distribution(self, rng: np.random.Generator) -> Distribution | None:
+        """An everyday distribution with a random target and exact risk, if the problem has one."""
+        return None
+
+    def candidates(self, state: Any, rng: np.random.Generator, count: int) -> Array:
+        """Inputs that an adversary should consider next."""
+        return self.domain.sample(rng, count)
+
+    def listed_inputs(self) -> tuple[str, Array] | None:
+        """The inputs that an exhaustive search plays, with a name for them."""
+        if (self.domain.size or math.inf) > _LISTED_INPUTS:
+            return None
+        return f"every input in {self.domain}", self.domain.points()
+
+    def position(self, state: Any) -> Hashable:
+        """Equal for two states only if the same moves are legal in both and gain the same."""
+        return state if isinstance(state, Hashable) else object()
+
+    def room(self, state: Any) -> float:
+        """How much freedom Nature has left. Of two equally costly moves, it prefers more."""
+        return 0.0
+
+    def propose_distribution(self, rng: np.random.Generator, scale: float) -> FiniteDistribution:
+        """A legal distribution on which a risk above `scale` is likely.
+
+        Besides even ones, these are the textbook hard cases: one heavy point, and light points
+        that are each, or together, just too likely to be ignored.
+        """
+        count = int(2 ** rng.uniform(1, 8))
+        X, y = self.propose(rng, count)
+        kind = rng.integers(4)
+        if kind == 0:
+            return FiniteDistribution(X, y)
+        if kind == 1:
+            return FiniteDistribution(X, y, rng.dirichlet(np.full(count, 0.5)))
+        if kind == 2:
+            light = min(count - 1, int(rng.geometric(0.4)))
+            mass = scale * light * (1 + 1e-6)
+        else:
+            light = min(count - 1, int(rng.choice([self.domain.d, 2 * self.domain.d, count])))
+            mass = scale * rng.choice([1.5, 2, 4, 8])
+        mass = min(mass, light / (light + 1))
+        weights = np.r_[1 - mass, np.full(light, mass / light)]
+        return FiniteDistribution(X[: light + 1], y[: light + 1], weights)

@@ -1,0 +1,61 @@
+"""What counts as rounding, and how large an array may be."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.model.errors import Unfit
+
+Array = NDArray[Any]
+
+TOLERANCE = 1e-9
+"""Two reals are taken as equal within this fraction of the larger, or of 1 if both are small."""
+
+RESOLUTION = 1e-6
+"""Searches keep distinct real inputs this far apart."""
+
+ARRAY_BYTES = 2**31
+
+
+class Interval(NamedTuple):
+    """The reals from `low` to `high`, both included."""
+
+    low: float
+    high: float
+
+
+def rounding(*magnitudes: float) -> float:
+    """The largest difference that is only rounding, among numbers of these magnitudes."""
+    return TOLERANCE * max(1.0, *(abs(each) for each in magnitudes if math.isfinite(each)), 0.0)
+
+
+def check_size(what: str, *shape: int) -> None:
+    """Refuse an array of 8-byte numbers that would pass the limit, before it is allocated."""
+    if 8 * math.prod(shape) > ARRAY_BYTES:
+        size = " by ".join(f"{length:,}" for length in shape)
+        raise Unfit(f"{what} would hold {size} numbers, past the limit of 2 GiB for an array.")
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be made writable again. The caller gives up `array`."""
+    if array.base is not None:
+        array = array.copy()
+    array.flags.writeable = False
+    return array.view()
+
+
+def is_fine_grained(X: Array) -> bool:
+    """Are two distinct rows closer than the resolution in every coordinate?"""
+    if X.dtype.kind != "f":
+        return False
+    rows = np.unique(X, axis=0)
+    ends = np.searchsorted(rows[:, 0], rows[:, 0] + RESOLUTION)
+    return any(
+        (np.abs(rows[i + 1 : end] - rows[i]).max(axis=1) < RESOLUTION).any()
+        for i, end in enumerate(ends)
+        if end > i + 1
+    )

@@ -1,0 +1,40 @@
+"""What all problems share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import ClassVar
+
+from arena.model.numbers import Interval
+from arena.model.records import Params
+
+
+class Problem:
+    """The public rules of a game. It is immutable and holds no secret.
+
+    The engine fills the constructor by argument name from the parameters. A constructor raises
+    `UsageError` for values that make no sense, and a search then passes over them.
+    """
+
+    name: str = "the problem"
+    """Set by the engine, as is `params`."""
+    params: Params = MappingProxyType({})
+
+    roles: ClassVar[tuple[str, ...]] = ()
+    """The kinds of learner that can play."""
+    ladders: ClassVar[Mapping[str, Sequence[float]]] = {}
+    """Values to try for a parameter that is left open, simplest first, in place of the usual."""
+    literals: ClassVar[tuple[str, ...]] = ()
+    """Parameters that are passed on as written, such as a path or a list."""
+    offers: ClassVar[tuple[str, ...]] = ()
+    """Attributes that players' constructors and claims may ask for by name."""
+    effort: ClassVar[float] = 4
+    """What one check of the promise costs, in steps: a step is a round of a small learner."""
+
+    def ranges(self, role: str) -> dict[str, Interval]:
+        """The measures of a learner in this role, each with the values that it can take.
+
+        For the role `online`, the range of the measure divided by the number of rounds.
+        """
+        raise NotImplementedError

@@ -1,0 +1,172 @@
+"""Learners of labelled problems as the engine speaks to them: in their labels, every answer checked."""
+
+from __future__ import annotations
+
+import contextlib
+import reprlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from arena.model.errors import Fault, Misfit
+from arena.model.labelled import LabelledProblem
+from arena.model.labels import Labels, describe, read_label, read_labels
+from arena.model.meter import SLOT, meter
+from arena.model.numbers import Array, Interval, read_only
+from arena.protocols.seats import Entrant, Seat
+
+_SLOT = SLOT["learner"]
+
+
+def spoken_labels(factory: object, problem: LabelledProblem) -> Labels:
+    """The values in which this learner predicts."""
+    own = getattr(factory, "labels", None)
+    if not isinstance(own, tuple | list):
+        return problem.predictions
+    if sorted(own) not in ([0, 1], [-1, 1]):
+        raise Misfit(f"A learner's `labels` must be (0, 1) or (-1, 1), not {own!r}.")
+    if not isinstance(problem.predictions, Interval):
+        return (int(min(own)), 1)
+    if tuple(problem.predictions) != tuple(sorted(own)):
+        raise Misfit(
+            f"The learner predicts {describe((min(own), 1))}, but {problem.name} wants "
+            f"{describe(problem.predictions)}."
+        )
+    return problem.predictions
+
+
+class LearnerSeat(Seat):
+    def __init__(
+        self, entrant: Entrant, problem: LabelledProblem, seed: int, player: Any = None
+    ) -> None:
+        self.problem = problem
+        self.spoken = spoken_labels(entrant.factory, problem)
+        self._translates = self.spoken != problem.predictions
+        super().__init__(entrant, seed, player)
+
+    def to_learner(self, y: Array) -> Array:
+        return np.where(y == self.problem.labels[1], 1, self.spoken[0]) if self._translates else y
+
+    def from_learner(self, y: Array) -> Array:
+        return np.where(y == 1, *self.problem.labels[::-1]) if self._translates else y
+
+    def wrong_output(self, method: str, found: str) -> Fault:
+        owner = "the labels that its class declares"
+        if not isinstance(getattr(self.entrant.factory, "labels", None), tuple | list):
+            kind = "predictions" if isinstance(self.spoken, Interval) else "labels"
+            owner = f"the {kind} of {self.problem.name}"
+        hints: dict[tuple[str, Labels], str] = {
+            ("-1", (0, 1)): " If it speaks ±1, give the class `labels = (-1, 1)`.",
+            ("0", (-1, 1)): " If it speaks 0 and 1, give the class `labels = (0, 1)`."
+            " If it uses numpy.sign, that is 0 at 0.",
+        }
+        advice = hints.get((found.removesuffix(".0").replace("False", "0"), self.spoken), "")
+        if found == "None":
+            advice = " Is a `return` missing?"
+        elif found == "nan":
+            advice = " Look for 0/0 or an overflow; keeping weights as logarithms avoids both."
+        rest = f", but {owner} are {describe(self.spoken)}.{advice}"
+        return self.fault(method, f"returned {found}", rest)
+
+
+class OnlineSeat(LearnerSeat):
+    """`round` counts the rounds begun."""
+
+    _open = False
+
+    def _read(self, value: object) -> float:
+        label = read_label(self.spoken, value)
+        if label is None:
+            plain = value.item() if isinstance(value, np.generic) else value
+            raise self.wrong_output("predict", reprlib.repr(plain))
+        return label
+
+    def predict(self, x: Array) -> float:
+        if not self._open:
+            self.round, self._open = self.round + 1, True
+        label = self._read(self.call("predict", x))
+        return self.problem.labels[label == 1] if self._translates else label
+
+    def update(self, x: Array, y: float) -> None:
+        self.round, self._open = self.round + (not self._open), False
+        self.call("update", x, self.spoken[y == self.problem.labels[1]] if self._translates else y)
+
+    def play(self, X: Array, y: Array) -> Array:
+        """The predictions in a block of rounds: `predict` and `update` in turn, only faster."""
+        meter.steps += len(y) * self.entrant.price
+        loop = self.entrant.block_loop or OnlineSeat.interpret
+        outer = meter.enter(_SLOT)
+        try:
+            predictions = loop(self, X, self.to_learner(y))
+        finally:
+            meter.calls[_SLOT] = outer
+        return self.from_learner(predictions)
+
+    def interpret(self, X: Array, y: Array) -> Array:
+        predictions: list[float] = []
+        keep, calls, start = predictions.append, meter.calls, self.round
+        predict, update = self.player.predict, self.player.update
+        quickly = _quick_reader(self.spoken)
+        done = 0
+        try:
+            for x, label in zip(X, y.tolist(), strict=True):
+                value = predict(x)
+                try:
+                    keep(quickly(value))
+                except (KeyError, TypeError):
+                    self.round = start + done + 1
+                    keep(self._read(value))
+                update(x, label)
+                done += 1
+                calls[_SLOT] += 1
+        except BaseException as error:
+            self.round = start + done + 1
+            self.blame("update" if len(predictions) > done else "predict", error)
+        self.round = start + done
+        return np.array(predictions, dtype=float if isinstance(self.spoken, Interval) else np.int64)
+
+
+def _quick_reader(labels: Labels) -> Callable[[Any], float]:
+    """Accepts the usual valid predictions at little cost, and raises KeyError for the rest."""
+    if not isinstance(labels, Interval):
+        return {label: label for label in labels}.__getitem__
+    low, high = max(labels.low, -1e300), min(labels.high, 1e300)
+
+    def read(value: object) -> float:
+        if isinstance(value, float) and low <= value <= high:
+            return value
+        raise KeyError
+
+    return read
+
+
+class CheckedHypothesis:
+    """A learner's hypothesis, in the problem's labels. `original` is the learner's own object."""
+
+    def __init__(self, seat: LearnerSeat, original: Any) -> None:
+        if not callable(getattr(original, "predict", None)):
+            raise seat.fault(
+                "fit",
+                f"returned {reprlib.repr(original)}",
+                ", which has no method `predict`. Return the hypothesis, or `self`.",
+            )
+        self._seat = seat
+        self.original = original
+
+    def predict(self, X: Array) -> Array:
+        seat = self._seat
+        if not hasattr(X, "tocsr"):
+            X = np.asarray(X, dtype=seat.problem.domain.dtype)
+            X = read_only(X.copy()) if X.flags.writeable else X
+        meter.steps += X.shape[0] / 50
+        answer = seat.run("hypothesis.predict", self.original.predict, X)
+        try:
+            return seat.from_learner(read_labels(seat.spoken, answer, X.shape[0]))
+        except ValueError as error:
+            raise seat.wrong_output("hypothesis.predict", str(error)) from None
+
+    def __getattr__(self, name: str) -> Any:
+        with contextlib.suppress(KeyError):
+            return getattr(vars(self)["original"], name)
+        raise AttributeError(name)

@@ -1,0 +1,1 @@
+"""Finding and building plugins, and the processes in which they run."""

@@ -1,0 +1,59 @@
+"""Running a user's file as a module of its own, always from its present text."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import importlib
+import os
+import sys
+import types
+from collections.abc import Iterator
+from pathlib import Path
+
+
+@contextlib.contextmanager
+def _searching(folder: str) -> Iterator[None]:
+    """Let imports find what lies in the folder, and leave no bytecode there to go stale."""
+    writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    sys.path.insert(0, folder)
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = writes
+        sys.path.remove(folder)
+        # Methods may import their neighbours later, but must not shadow an installed package.
+        if folder not in sys.path:
+            sys.path.append(folder)
+
+
+def run_file(path: Path) -> types.ModuleType:
+    """The module's `__neighbours__` lists the files beside it that it imported."""
+    source = path.read_bytes()
+    module = types.ModuleType(f"arena_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    known, neighbours = set(sys.modules), []
+    try:
+        with _searching(str(path.parent)):
+            exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+    finally:
+        # Another folder may hold other helpers under the same names.
+        for name in sorted(sys.modules.keys() - known):
+            file = vars(sys.modules[name]).get("__file__") if sys.modules[name] else None
+            top = path.parent / name.partition(".")[0]
+            if file and (file == f"{top}.py" or file.startswith(f"{top}{os.sep}")):
+                neighbours.append(file)
+                del sys.modules[name]
+    vars(module)["__neighbours__"] = neighbours
+    return module
+
+
+def import_module(name: str) -> types.ModuleType:
+    """An installed module, or one in the current folder."""
+    top = name.partition(".")[0]
+    if not (Path(f"{top}.py").is_file() or Path(top).is_dir()):
+        return importlib.import_module(name)
+    with _searching(os.getcwd()):
+        return importlib.import_module(name)

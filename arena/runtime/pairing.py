@@ -1,0 +1,84 @@
+"""A learner and a Nature at a problem: everything that a match needs but its seed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import attrs
+
+from arena.claims.parameters import Grid
+from arena.model.errors import Misfit, UsageError
+from arena.model.records import Match, Params
+from arena.model.seeds import derive, stream
+from arena.protocols.matches import (
+    certify,
+    learner_roles,
+    nature_style,
+    play_sequential,
+    play_statistical,
+)
+from arena.protocols.seats import Entrant, Seat, Setup
+from arena.protocols.sources import Source
+from arena.runtime.adapters import is_adapter
+from arena.runtime.casting import Loaded, Rules, sizes_of
+
+DEFAULT_SIZES = {"T": 100, "m": 100}
+
+
+def roles_of(
+    learner: Loaded, rules: Rules, protocol: str | None, named: Collection[str]
+) -> list[str]:
+    """The roles that the learner can take, first the one that the parameters' names point to."""
+    roles = learner_roles(learner.name, learner.factory, rules.name, rules.factory.roles, protocol)
+    if is_adapter(learner.factory):
+        roles.reverse()
+    return sorted(roles, key=lambda role: not sizes_of(role) & set(named))
+
+
+@attrs.frozen(eq=False)
+class Pairing:
+    setup: Setup
+    nature: Entrant
+    style: str
+    names: tuple[str, str]
+
+    @classmethod
+    def of(
+        cls,
+        learner: Loaded,
+        nature: Loaded,
+        rules: Rules,
+        grid: Grid,
+        point: Params,
+        protocol: str | None = None,
+    ) -> Pairing:
+        role, style = _agree(roles_of(learner, rules, protocol, grid.names), nature, protocol)
+        defaults = {n: v for n, v in DEFAULT_SIZES.items() if n in sizes_of(role) - grid.names}
+        problem, params = rules.settle(grid, {**point, **defaults})
+        for name in sizes_of(role) - params.keys():
+            raise UsageError(f"A tester needs the parameter {name}. Give -p {name}=...")
+        setup = Setup(problem, params, learner.enter(problem, params), role)
+        names = learner.plugin.short_name, nature.plugin.short_name
+        return cls(setup, nature.enter(problem, params), style, names)
+
+    def play(self, seed: int, *, transcript: bool = True, hide_coins: bool = False) -> Match:
+        """Nature's stream does not depend on who the learner is, so learners face the same data."""
+        coins = derive(seed, "learner", self.names[0])
+        nature = Seat(self.nature, derive(seed, "nature", self.names[1]))
+        if self.style != "batch":
+            return play_sequential(
+                self.setup, nature, self.style, coins, transcript=transcript, hide_coins=hide_coins
+            )
+        instance = certify(self.setup, nature.call("distribution"), nature)
+        match = play_statistical(self.setup, instance, coins, stream(seed, "sample", self.names[1]))
+        proper = instance.problem.is_proper(match.answer) if isinstance(instance, Source) else None
+        return attrs.evolve(match, proper=proper, notes=match.notes + nature.notes)
+
+
+def _agree(roles: list[str], nature: Loaded, protocol: str | None) -> tuple[str, str]:
+    try:
+        return roles[0], nature_style(nature.name, nature.factory, roles[0], protocol)
+    except Misfit:
+        if len(roles) == 1:
+            raise
+        return _agree(roles[1:], nature, protocol)

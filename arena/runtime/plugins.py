@@ -1,0 +1,188 @@
+"""From a plugin's name to its class: `registered-name`, `module:Class`, `file.py:Class`."""
+
+from __future__ import annotations
+
+import functools
+import importlib.metadata
+import inspect
+import os
+import sys
+import types
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from arena.model.errors import Misfit, UsageError, suggestion
+from arena.model.meter import SLOT, meter
+from arena.model.players import LEARNER_METHODS, NATURE_METHODS
+from arena.model.problem import Problem
+from arena.protocols.matches import having, needs
+from arena.protocols.seats import raised
+from arena.runtime.adapters import adapted, is_foreign
+from arena.runtime.modules import import_module, run_file
+
+Kind = Literal["learner", "nature", "problem"]
+
+
+@functools.cache
+def _entry_points() -> importlib.metadata.EntryPoints:
+    everything: Any = importlib.metadata.entry_points()
+    groups = (
+        everything.select(group=f"arena.{kind}s") for kind in ("learner", "nature", "problem")
+    )
+    return importlib.metadata.EntryPoints(point for group in groups for point in group)
+
+
+def registered(kind: Kind) -> dict[str, set[str]]:
+    """Each registered name, with the `module:Class` that every package claiming it gives."""
+    names: dict[str, set[str]] = {}
+    for point in _entry_points().select(group=f"arena.{kind}s"):
+        names.setdefault(point.name, set()).add(point.value)
+    return dict(sorted(names.items()))
+
+
+@attrs.frozen(eq=False)
+class Plugin:
+    """A plugin that has been named, and not yet loaded. It can be sent to a worker."""
+
+    kind: Kind
+    name: str
+    """As the user wrote it."""
+    source: Any
+    """A registered name, `module:Class`, an absolute path with or without a class, or an object."""
+    options: Mapping[str, Any] = attrs.field(factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        kind: Kind,
+        what: object,
+        options: Mapping[str, Any] | None = None,
+        folder: Path = Path(),
+    ) -> Plugin:
+        options = dict(options or {})
+        if isinstance(what, Plugin):
+            return attrs.evolve(what, options={**what.options, **options})
+        if not isinstance(what, str | os.PathLike):
+            if not (isinstance(what, type) or (kind == "learner" and is_foreign(what))):
+                raise UsageError(
+                    f"Name a {kind} or pass its class, not an instance of {type(what).__name__}: "
+                    "the engine builds a fresh one for every match."
+                )
+            return cls(kind, getattr(what, "__name__", type(what).__name__), what, options)
+        name = os.fspath(what)
+        file, attribute = split_path(name)
+        if file is not None:
+            if not (folder / file).is_file():
+                raise UsageError(f"There is no file {folder / file}.")
+            source = os.path.abspath(folder / file) + (f":{attribute}" if attribute else "")
+            return cls(kind, name, source, options)
+        if ":" not in name and name not in (known := registered(kind)):
+            raise UsageError(f"There is no {kind} {name!r}. {suggestion(name, known)}")
+        return cls(kind, name, name, options)
+
+    @property
+    def file(self) -> Path | None:
+        return split_path(self.source)[0] if isinstance(self.source, str) else None
+
+    @property
+    def short_name(self) -> str:
+        """The name without any folder. Seeds derive from it, so they do not depend on where it is."""
+        return os.path.basename(self.name) if self.file else self.name
+
+    @property
+    def address(self) -> str | None:
+        """Text from which a later run can load the plugin, if there is any."""
+        if isinstance(self.source, str):
+            return self.source
+        if not isinstance(self.source, type) or "<locals>" in self.source.__qualname__:
+            return None
+        module = sys.modules.get(self.source.__module__)
+        file = getattr(module, "__file__", None)
+        if module is None or file is None or module.__name__ == "__main__":
+            return None
+        return f"{module.__name__ if module.__package__ else file}:{self.source.__qualname__}"
+
+    def load(self) -> Any:
+        """The class. Running a player's module counts as a call to that player."""
+        found = self._find() if isinstance(self.source, str) else self.source
+        if self.kind == "problem":
+            if not (isinstance(found, type) and issubclass(found, Problem)):
+                raise UsageError(
+                    f"{self.name} is not a subclass of one of arena's problem classes."
+                )
+        elif self.kind == "learner" and is_foreign(found):
+            return adapted(found, self.options)
+        elif not isinstance(found, type):
+            raise Misfit(f"{self.name} is not a class.")
+        return found
+
+    def _find(self) -> Any:
+        target = self.source
+        if self.file is None and ":" not in target:
+            target, *rivals = sorted(registered(self.kind).get(target) or [""])
+            if not target:
+                raise UsageError(f"The {self.kind} {self.name!r} is not installed here.")
+            if rivals:
+                options = " or ".join([target, *rivals])
+                raise UsageError(f"Two packages register {self.name!r}. Write {options}.")
+        where, attribute = (self.file, split_path(target)[1]) if self.file else target.split(":", 1)
+        module = self._import(where)
+        if not attribute:
+            return self._only_candidate(module)
+        try:
+            return functools.reduce(getattr, attribute.split("."), module)
+        except AttributeError:
+            classes = [name for name, value in vars(module).items() if inspect.isclass(value)]
+            hint = suggestion(attribute, classes)
+            raise Misfit(f"{self.name}: there is no class {attribute!r}. {hint}") from None
+
+    def _import(self, where: Path | str) -> types.ModuleType:
+        if isinstance(where, str) and not all(map(str.isidentifier, where.split("."))):
+            raise UsageError(f"{self.name!r} is not a name, module:Class or file.py:Class.")
+        side: Literal["learner", "nature"] = "learner" if self.kind == "learner" else "nature"
+        outer = meter.enter(SLOT[side])
+        try:
+            return run_file(where) if isinstance(where, Path) else import_module(where)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            if isinstance(error, ModuleNotFoundError) and f"{where}.".startswith(f"{error.name}."):
+                raise UsageError(f"{self.name}: there is no module {error.name!r}.") from None
+            fault = raised(side, f"Loading {self.short_name}", error)
+            raise (UsageError(fault.message) if self.kind == "problem" else fault) from error
+        finally:
+            meter.calls[SLOT[side]] = outer
+
+    def _only_candidate(self, module: types.ModuleType) -> type:
+        methods = LEARNER_METHODS if self.kind == "learner" else NATURE_METHODS
+        own = {
+            value
+            for name, value in vars(module).items()
+            if isinstance(value, type) and value.__module__ == module.__name__
+            if not name.startswith("_")
+        }
+        if self.kind == "problem":
+            fitting = [each for each in own if issubclass(each, Problem)]
+        else:
+            fitting = [each for each in own if having(each, methods, methods) or is_foreign(each)]
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting:
+            names = sorted(each.__name__ for each in fitting)
+            raise Misfit(
+                f"{self.name} holds several {self.kind}s: {', '.join(names)}. "
+                f"Name one, as in {self.name}:{names[0]}."
+            )
+        wanted = "a problem class as base" if self.kind == "problem" else needs(methods, methods)
+        raise Misfit(f"{self.name} holds no {self.kind}: a class needs {wanted}.")
+
+
+def split_path(text: str) -> tuple[Path | None, str]:
+    """The file and the class in `file.py:Class`. The file is None if the text names none."""
+    if text.endswith(".py"):
+        return Path(text), ""
+    file, _, attribute = text.rpartition(":")
+    return (Path(file), attribute) if file.endswith(".py") else (None, "")

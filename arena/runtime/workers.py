@@ -1,0 +1,259 @@
+"""Processes in which plugins run, and which the parent watches and can kill.
+
+They contain accidents. They are no sandbox: a plugin can do whatever its user can.
+"""
+
+from __future__ import annotations
+
+import concurrent.futures
+import contextlib
+import faulthandler
+import mmap
+import os
+import re
+import signal
+import sys
+import tempfile
+import threading
+import time
+import traceback
+import types
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from arena.model.errors import Fault, Interrupted, Side, UsageError
+from arena.model.meter import SLOT, meter
+from arena.protocols.seats import place
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+DEFAULT_TIMEOUT = 10.0
+
+_SIGNALS: dict[Side, int] = {"learner": signal.SIGUSR1, "nature": signal.SIGUSR2}
+_POLL = 0.05
+_GRACE = 1.0
+_IMPORT_SECONDS = 120
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
+}
+
+
+class Crew:
+    """The workers of one command. None outlives the `with` block, however that ends."""
+
+    def __init__(self, jobs: int | None, timeout: float, *, quiet: bool = True) -> None:
+        import loky
+        import psutil
+
+        if not timeout > 0:
+            raise UsageError(f"The timeout must be a positive number of seconds, not {timeout}.")
+        if jobs is not None and jobs < 1:
+            raise UsageError(f"The number of jobs must be at least 1, not {jobs}.")
+        self.jobs, self.timeout, self.quiet = jobs or loky.cpu_count(), timeout, quiet
+        self.memory = psutil.virtual_memory().total // max(4, self.jobs)
+        self._workers: set[Worker] = set()
+        self._lock = threading.Lock()
+        self.dismissed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._dismiss()
+
+    def _dismiss(self) -> None:
+        with self._lock:
+            self.dismissed = True
+            workers, self._workers = self._workers, set()
+        for worker in workers:
+            worker.stop()
+
+    def hire(self) -> Worker:
+        """A fresh process, which starts to load at once."""
+        with self._lock:
+            if self.dismissed:
+                raise concurrent.futures.CancelledError
+            worker = Worker(self)
+            self._workers = {each for each in self._workers if each.alive} | {worker}
+        return worker
+
+    def run(self, function: Callable[..., T], *arguments: object) -> T:
+        """Call a function in a process of its own."""
+        with contextlib.closing(self.hire()) as worker:
+            return worker.run(function, *arguments)
+
+    def map(self, job: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
+        """`job` for each item, `jobs` at a time, in the order in which they finish.
+
+        A job runs in a thread of this process, and hires the workers that it needs.
+        """
+        waiting = iter(items)
+        with concurrent.futures.ThreadPoolExecutor(self.jobs) as threads:
+            running: set[concurrent.futures.Future[T]] = set()
+            try:
+                while True:
+                    room = range(2 * self.jobs - len(running))
+                    running |= {threads.submit(job, x) for _, x in zip(room, waiting, strict=False)}
+                    if not running:
+                        return
+                    done, running = concurrent.futures.wait(running, return_when="FIRST_COMPLETED")
+                    yield from (future.result() for future in done)
+            except BaseException:
+                self._dismiss()
+                raise
+
+
+class Worker:
+    """One process. A pool of one keeps its death from touching any other."""
+
+    def __init__(self, crew: Crew) -> None:
+        import loky
+
+        self._crew = crew
+        self._folder = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
+        folder = Path(self._folder.name)
+        (folder / "calls").write_bytes(bytes(16))
+        self._calls, self._stack = _shared(folder), folder / "stack"
+        self._pool = loky.ProcessPoolExecutor(1, env=_ENVIRONMENT)
+        self._pid = self._pool.submit(_prepare, folder, os.getpid(), crew.timeout, crew.quiet)
+        self._stopping = threading.Lock()
+        self.alive = True
+
+    def stop(self) -> None:
+        with self._stopping:
+            if self.alive:
+                self.alive = False
+                self._pool.shutdown(kill_workers=True)
+                self._folder.cleanup()
+
+    close = stop
+
+    def run(self, function: Callable[..., T], *arguments: object) -> T:
+        """The function's result. Raises `Fault` if a player hangs, dies or exhausts memory."""
+        import psutil
+        from loky.process_executor import BrokenProcessPool
+
+        try:
+            watch = _Watch(psutil.Process(self._pid.result()), self._calls, self._crew)
+            future: concurrent.futures.Future[T] = self._pool.submit(_guard, function, *arguments)
+            while not concurrent.futures.wait([future], _POLL).done:
+                with contextlib.suppress(psutil.Error):
+                    if verdict := watch.look():
+                        raise self._lost(*verdict)
+            return future.result()
+        except BrokenProcessPool as error:
+            side = _in_call(self._calls)
+            if side is None:
+                self.stop()
+                raise
+            code = re.search(r"exit codes of the workers are \{(.*?)\}", str(error))
+            raise self._lost(
+                side, f"killed its process ({code[1] if code else 'no code'})."
+            ) from None
+
+    def _lost(self, side: Side, deed: str) -> Fault:
+        dump = self._stack.read_text(errors="replace").rpartition("most recent call first")[2]
+        frames = re.findall(r'File "(.*)", line (\d+)', dump)
+        self.stop()
+        where = place([(file, int(line)) for file, line in reversed(frames)])
+        return Fault(side, f"{where}The {side} {deed}", "death")
+
+
+class _Watch:
+    """Charges each call the processor time that it used, and any time that it slept."""
+
+    def __init__(self, process: Any, calls: memoryview, crew: Crew) -> None:
+        self._process, self._calls, self._crew = process, calls, crew
+        self._cpu, self._clock = sum(process.cpu_times()[:2]), time.monotonic()
+        self._used: dict[Side, tuple[int, float]] = {}
+        self._warned: set[int] = set()
+
+    def look(self) -> tuple[Side, str] | None:
+        cpu, clock = sum(self._process.cpu_times()[:2]), time.monotonic()
+        asleep = self._process.status() != "running"
+        spent = max(cpu - self._cpu, (clock - self._clock) * asleep)
+        self._cpu, self._clock = cpu, clock
+        if (side := _in_call(self._calls)) is None:
+            return None
+        if self._process.memory_info().rss > self._crew.memory:
+            self._process.send_signal(_SIGNALS[side])
+            time.sleep(_POLL)
+            return side, f"ran out of memory: it took over {self._crew.memory / 2**30:.1f} GiB."
+        ticket = self._calls[SLOT[side]]
+        last, used = self._used.get(side, (0, 0.0))
+        used = used + spent if ticket == last else 0.0
+        self._used[side] = ticket, used
+        if used > self._crew.timeout and ticket not in self._warned:
+            # Python code is interrupted and reports its own fault. A loop in C has to be killed.
+            self._warned.add(ticket)
+            self._used[side] = ticket, self._crew.timeout
+            self._process.send_signal(_SIGNALS[side])
+        elif used > self._crew.timeout + _GRACE:
+            seconds = f"{self._crew.timeout:g} s"
+            return side, f"hung: no return after {seconds}. If it is only slow, raise --timeout."
+        return None
+
+
+def _in_call(calls: memoryview) -> Side | None:
+    """The learner comes first, because Nature calls its clones and never the reverse."""
+    return next((side for side, slot in SLOT.items() if calls[slot]), None)
+
+
+def _shared(folder: Path) -> memoryview:
+    with (folder / "calls").open("r+b") as file:
+        return memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+
+
+# The rest runs in the worker.
+
+
+def _prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
+    meter.calls = _shared(folder)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    if quiet:
+        os.dup2(nowhere, 2)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(folder / "hypothesis")
+    stack = os.open(folder / "stack", os.O_WRONLY | os.O_CREAT)
+    faulthandler.enable(stack, all_threads=False)
+    importing = 0.0
+
+    def interrupt(number: int, frame: types.FrameType | None) -> None:
+        nonlocal importing
+        side = next(side for side, each in _SIGNALS.items() if each == number)
+        names = {each.f_code.co_name for each, _ in traceback.walk_stack(frame)}
+        if "_find_and_load" in names and importing < _IMPORT_SECONDS:
+            # Importing a large library is no hang, so the call's time starts again.
+            importing += timeout
+            meter.calls[SLOT[side]] += bool(meter.calls[SLOT[side]])
+        elif meter.calls[SLOT[side]]:
+            raise Interrupted(side, timeout)
+
+    for number in _SIGNALS.values():
+        signal.signal(number, interrupt)
+        faulthandler.register(number, stack, all_threads=False, chain=True)
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    return os.getpid()
+
+
+def _follow(parent: int) -> None:
+    """Die with the parent, even one that was killed outright."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _guard(function: Callable[..., T], *arguments: object) -> T:
+    try:
+        return function(*arguments)
+    except KeyboardInterrupt:
+        # Workers ignore Ctrl-C, so a plugin raised this itself.
+        raise Fault("learner", "The learner raised KeyboardInterrupt.", "death") from None
+    finally:
+        sys.stderr.flush()

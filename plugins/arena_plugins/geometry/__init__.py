@@ -1,0 +1,1 @@
+"""Halfspaces: exact evaluation, separation, margins, and risk under a Gaussian."""

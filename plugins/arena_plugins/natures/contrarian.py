@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+import numpy as np
+
+from arena import Array, Game, Problem
+from arena_plugins.natures.iid import labelled
+
+
+class Contrarian:
+    """Contradict the prediction whenever the promise allows.
+
+    With no promise it forces a mistake in every round. Source: Mehta, lecture 1, section 3.2.
+    """
+
+    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.problem, self.rng = labelled(problem), rng
+
+    def reveal(self, game: Game) -> Array:
+        """An input that is still free to take either label, if it finds one."""
+        forced: list[Array] = []
+        while not forced:
+            for x in self.problem.candidates(game.state, self.rng, 8):
+                labels = game.legal_labels(x)
+                if len(labels) == 2:
+                    return np.asarray(x)
+                forced += [x] * len(labels)
+        return np.asarray(forced[-1])
+
+    def label(self, game: Game, x: Array, prediction: float) -> float:
+        return max(game.legal_labels(x), key=lambda y: abs(y - prediction))

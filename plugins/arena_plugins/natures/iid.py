@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from arena import (
+    Array,
+    ConceptClass,
+    Distribution,
+    FiniteDistribution,
+    LabelledProblem,
+    Problem,
+    Unfit,
+)
+
+
+def labelled(problem: Problem) -> LabelledProblem:
+    if not isinstance(problem, LabelledProblem):
+        raise Unfit(f"This Nature gives labelled examples, and {problem.name} has none.")
+    return problem
+
+
+class Iid:
+    """Independent examples with a random target, drawn so that both labels are common at any d."""
+
+    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.problem, self.rng = labelled(problem), rng
+        self.natural = self.problem.natural_distribution(rng)
+        self.target: Any = getattr(self.natural, "target", None)
+        if self.natural is None and isinstance(problem, ConceptClass):
+            for _ in range(50):
+                self.target = problem.random_concept(rng)
+                if len(set(self.examples(32)[1].tolist())) == 2:
+                    break
+
+    def examples(self, count: int) -> tuple[Array, Array]:
+        if self.natural is not None:
+            return self.natural.sample(count, self.rng)
+        if isinstance(self.problem, ConceptClass):
+            X = self.problem.inputs(self.target, self.rng, count)
+            return X, self.target.predict(X)
+        return self.problem.propose(self.rng, count)
+
+    def distribution(self) -> Distribution:
+        """Without a natural distribution, a large finite one, so that risk is exact."""
+        support = max(16, min(4096, 2**20 // self.problem.domain.d))
+        return self.natural or FiniteDistribution(*self.examples(support))

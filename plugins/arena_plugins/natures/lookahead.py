@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+import numpy as np
+
+from arena import Array, BrokenPromise, Game, Problem, Undecided
+from arena_plugins.natures.iid import labelled
+
+
+class Lookahead:
+    """Try `width` inputs on a clone, and play the costliest; of equals, what gives least away."""
+
+    def __init__(self, problem: Problem, rng: np.random.Generator, width: int = 12) -> None:
+        self.problem, self.rng, self.width = labelled(problem), rng, max(1, width)
+        self.measure = "regret" if "regret" in self.problem.ranges("online") else "loss"
+
+    def example(self, game: Game) -> tuple[Array, float]:
+        clone = game.clone_learner()
+        inputs = self.problem.candidates(game.state, self.rng, self.width)
+        options = []
+        for x in inputs:
+            prediction = clone.predict(x)
+            y = max(self.problem.labels, key=lambda label: abs(label - prediction))
+            X, Y = x[None], np.array([y])
+            try:
+                room = self.problem.room(self.problem.step(game.state, X, Y))
+            except (BrokenPromise, Undecided):
+                continue
+            gain = self.problem.gains(game.state, X, Y, np.array([prediction]))[self.measure][0]
+            options.append((gain, room, x, y))
+        if options:
+            return max(options, key=lambda option: option[:2])[2:]
+        for x in inputs[::-1]:
+            for y in game.legal_labels(x):
+                return x, y
+        return self.example(game)

@@ -1,0 +1,65 @@
+from __future__ import annotations
+
+import functools
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from arena import Array, Ball, ConceptClass
+from arena_plugins.geometry.gaussian import GaussianHalfspace
+from arena_plugins.geometry.halfspace import Halfspace
+from arena_plugins.geometry.separation import separate
+
+
+def is_halfspace(concept: object, d: int) -> bool:
+    return (
+        type(concept) is Halfspace
+        and concept.w.shape == (d,)
+        and bool(np.isfinite(concept.w).all() and np.isfinite(concept.theta))
+    )
+
+
+def some_direction(d: int, rng: np.random.Generator) -> Array:
+    """A vector that is not 0: an axis, a point of {-1, 0, 1}^d, or a Gaussian."""
+    kind = rng.integers(4)
+    w = rng.integers(-1, 2, size=d) * float(kind > 0) if kind < 2 else rng.normal(size=d)
+    if not w.any():
+        w[rng.choice([0, d - 1, int(rng.integers(d))])] = rng.choice([-1, 1])
+    return np.asarray(w)
+
+
+@attrs.frozen(slots=False)
+class Halfspaces(ConceptClass):
+    """sign(w·x − θ) on R^d, with labels ±1 and sign(0) = +1."""
+
+    d: int
+    labels = (-1, 1)
+    effort: ClassVar[float] = 250
+    ladders: ClassVar = {"d": (1, 2, 3, 4, 5, 8, 9, 16, 17, 33, 65, 129)}
+
+    @functools.cached_property
+    def domain(self) -> Ball:
+        return Ball(self.d)
+
+    def consistent(self, X: Array, y: Array) -> Halfspace | None:
+        answer = separate(X, y)
+        return answer if isinstance(answer, Halfspace) else None
+
+    def contains(self, concept: object) -> bool:
+        return is_halfspace(concept, self.d)
+
+    def random_concept(self, rng: np.random.Generator) -> Halfspace:
+        return Halfspace(some_direction(self.d, rng), rng.choice([0, 0.5, -0.5, rng.normal(), 5]))
+
+    def inputs(self, concept: Halfspace, rng: np.random.Generator, count: int) -> Array:
+        """Half are moved to within a thousandth to one unit of the boundary, on either side."""
+        X = self.domain.sample(rng, count)
+        if norm := np.linalg.norm(concept.w):
+            gaps = rng.choice([-1, 1], size=count) * 10 ** rng.uniform(-3, 0, count)
+            moved = X + np.outer(gaps - (X @ concept.w - concept.theta) / norm, concept.w / norm)
+            X = np.where(rng.random((count, 1)) < 0.5, np.round(moved, 4) + 0.0, X)
+        return X
+
+    def natural_distribution(self, rng: np.random.Generator) -> GaussianHalfspace:
+        return GaussianHalfspace.random(self.d, rng)
