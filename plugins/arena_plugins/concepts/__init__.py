@@ -1,0 +1,1 @@
+"""Concepts and solvers that the concept classes share with their learners."""
