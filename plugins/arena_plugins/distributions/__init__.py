@@ -1,0 +1,1 @@
+"""Distributions on n points: shapes, certified distances, and what the testers share."""
