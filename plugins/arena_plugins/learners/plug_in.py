@@ -1,0 +1,106 @@
+from __future__ import annotations
+
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from arena import Array, Claim, PropertyProblem, Unfit, UsageError
+from arena_plugins.distributions.counts import Observed, check_levels, counts_of
+from arena_plugins.distributions.deviation import (
+    LEARNING_SIZE,
+    RADIUS,
+    TESTING_SIZE,
+    chance_of_straying,
+)
+from arena_plugins.distributions.shapes import normalised
+
+_EXACT = ("uniformity", "identity", "monotonicity")
+# The radius for two samples, whose errors add up, and for a table of n² cells.
+_PAIR = "(sqrt(n - 1) + sqrt(log(1 / delta)))"
+_TABLE = "(sqrt(n**2 - 1) / 2 + sqrt(log(1 / delta) / 2))"
+
+
+@attrs.frozen
+class PlugInDistance:
+    """Estimate the distance to any property by that of the empirical distribution.
+
+    By the triangle inequality it errs by no more than the empirical distribution does. Where the
+    problem only brackets the distance, as for independence and log-concavity, it reports the lower
+    bound, and claims nothing. Source: Diakonikolas, section 3.1, for the task.
+    """
+
+    claims: ClassVar = (
+        *(Claim("P[error > eps] <= delta", problem=p, params={"m": LEARNING_SIZE}) for p in _EXACT),
+        Claim("E[error] <= sqrt(1 / m) / 2", problem="coin"),
+        Claim("E[error] <= sqrt((n - 1) / m)", problem="closeness"),
+    )
+
+    problem: PropertyProblem
+
+    def __attrs_post_init__(self) -> None:
+        _check(self.problem)
+
+    def distance(self, *samples: Observed) -> float:
+        return _measure(self.problem, samples)[0]
+
+
+@attrs.frozen
+class LearnThenTest:
+    """Test any property by learning the distribution, the baseline that sublinear testers beat.
+
+    It accepts if the empirical distribution is nearer to eps_near than to eps, which is right
+    whenever that distribution errs by less than half of their difference. Where the problem only
+    brackets the distance it goes by the lower bound, and is sure to reject only what that bound
+    certifies. Source: Diakonikolas, section 3.1, for the task.
+    """
+
+    claims: ClassVar = (
+        *(
+            Claim("P[error > 0] <= delta", problem=problem, params={"m": m})
+            for problem, m in {
+                **dict.fromkeys((*_EXACT, "log-concavity"), TESTING_SIZE),
+                "coin": "floor(2 * log(2 / delta) / eps**2) + 1",
+                "closeness": f"floor(4 * {_PAIR}**2 / eps**2) + 1",
+                "independence": f"floor(4 * {_TABLE}**2 / eps**2) + 1",
+            }.items()
+        ),
+        Claim(
+            "P[error > 0] <= delta",
+            problem="identity",
+            params={
+                "eps_near": "eps / 2",
+                "m": f"floor(4 * {RADIUS}**2 / (eps - eps_near)**2) + 1",
+            },
+        ),
+    )
+
+    problem: PropertyProblem
+    eps: float
+    eps_near: float = 0
+
+    def __attrs_post_init__(self) -> None:
+        _check(self.problem)
+        check_levels(self.eps, self.eps_near)
+
+    def accepts(self, *samples: Observed) -> bool:
+        return _measure(self.problem, samples)[0] <= (self.eps + self.eps_near) / 2
+
+    def p_value(self, *samples: Observed) -> float:
+        """Conservative, for the null that the distribution is within eps_near of the property."""
+        distance, counts = _measure(self.problem, samples)
+        return chance_of_straying(distance - self.eps_near, counts)
+
+
+def _check(problem: object) -> None:
+    if not isinstance(problem, PropertyProblem):
+        raise Unfit(f"A plug-in needs a property, and {getattr(problem, 'name', problem)} is none.")
+
+
+def _measure(problem: PropertyProblem, samples: tuple[Observed, ...]) -> tuple[float, list[Array]]:
+    """The certified distance of the empirical distribution, and the counts behind it."""
+    if len(samples) != problem.sources:
+        raise UsageError(f"This property takes {problem.sources} sample(s), not {len(samples)}.")
+    counts = [counts_of(sample, shape=problem.shape) for sample in samples]
+    rows = [normalised(each) for each in counts]
+    return min(1.0, problem.distance(np.stack(rows) if len(rows) > 1 else rows[0]).low), counts
