@@ -15,6 +15,9 @@ from arena.model.records import Match, Moves
 from arena.model.unlabelled import DistributionProblem, PropertyProblem
 from arena.runtime.casting import build_learner
 from arena.runtime.playing import play
+from arena.search.dimensions import dimensions
+from arena.search.fuzzing import fuzz, replay
+from arena.search.worst import worst
 
 __all__ = [
     "TOLERANCE",
@@ -49,9 +52,13 @@ __all__ = [
     "absolute_loss",
     "build_learner",
     "check_size",
+    "dimensions",
+    "fuzz",
     "play",
     "read_numbers",
+    "replay",
     "squared_loss",
     "total_variation",
+    "worst",
     "zero_one_loss",
 ]

@@ -56,6 +56,14 @@ class Always:
         ]
         return max(pairs, key=lambda pair: pair[0] - pair[1])
 
+    def can_fail(self, ranges: Values) -> bool:
+        """Could any measures within these ranges break the claim?"""
+        for c in self.condition.comparisons:
+            most, least = c.small.bounds(ranges).high, c.large.bounds(ranges).low
+            if most > least or (c.strict and most == least):
+                return True
+        return False
+
     @property
     def capped(self) -> str | None:
         """The measure that the claim bounds from above, if it says no more than that."""

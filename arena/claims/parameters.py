@@ -144,7 +144,7 @@ def _range(name: str, text: str) -> range:
     ends = re.fullmatch(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*", text)
     if not ends or int(ends[1]) > int(ends[2]):
         raise UsageError(
-            f"{name}={text} is not a range. Write two whole numbers, the smaller first, as in 1..64."
+            f"{name}={text} is not a range. Write whole numbers, the smaller first, as in 1..64."
         )
     return range(int(ends[1]), int(ends[2]) + 1)
 

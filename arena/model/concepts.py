@@ -125,7 +125,7 @@ class ConceptClass(LabelledProblem):
         if not 0 < len(listed) <= most:
             raise Unfit(
                 f"{self.name} is too large to enumerate: it has "
-                f"{_large(count) if count else f'more than {most:,}'} concepts on "
+                f"{f'up to {_large(count)}' if count else 'too many'} concepts on "
                 f"{_large(points)} points, and the limit is {MOST_CONCEPTS:,} concepts and "
                 f"{MOST_CELLS:,} cells."
             )
@@ -197,14 +197,14 @@ class ConceptClass(LabelledProblem):
         return state
 
     def step(self, state: Seen, X: Array, y: Array) -> Seen:
-        meter.steps += 1 + X.size / 4000
+        meter.steps += 3 + X.size / 4000
         if self.agrees(state.witness, X, y).all():
             # A declared target never changes, so the examples need not be kept.
             return state if state.declared else Seen(state.witness, Moves(X, y), state)
         if state.declared:
             raise BrokenPromise(f"its labels are not those of its target, {state.witness}")
         examples = join(state.examples, Moves(X, y))
-        meter.steps += self.effort + examples.X.size / 1000
+        meter.steps += 4 + self.effort + examples.X.size / 1000
         witness = self.consistent(*examples)
         if witness is None:
             raise BrokenPromise(f"no concept of {self.name} fits all its labels")
@@ -271,6 +271,7 @@ class ConceptClass(LabelledProblem):
             total = X[-1] + others[np.abs(others - X[-1]).sum(axis=1).argmin()]
             yield total / 2 if X.dtype.kind == "f" else total // 2
         while True:
+            meter.steps += 3
             yield self.domain.near(X[-1 if rng.random() < 0.5 else rng.integers(len(y))], rng)
 
     def position(self, state: Seen) -> Hashable:

@@ -93,7 +93,7 @@ class Sample:
         if not numeric or (given < 0).any() or (given != np.floor(given)).any():
             raise UsageError("Counts must be a list or a table of whole numbers, none negative.")
         self.size = int(given.sum())
-        self._shape = given.shape
+        self.shape = given.shape
         self._rng = np.random.default_rng(seed)
         self._flat: Array | None = None
         self._count: Callable[[], Array] = lambda: given.astype(np.int64)
@@ -101,7 +101,7 @@ class Sample:
     @functools.cached_property
     def counts(self) -> Array:
         """How often each point was drawn."""
-        return read_only(self._count()).reshape(self._shape)
+        return read_only(self._count()).reshape(self.shape)
 
     @functools.cached_property
     def draws(self) -> Array:
@@ -111,8 +111,8 @@ class Sample:
             check_size("The draws", self.size)
             counts = self.counts.ravel()
             flat = self._rng.permutation(np.repeat(np.arange(len(counts)), counts))
-        if len(self._shape) == 2:
-            flat = np.stack(np.divmod(flat, self._shape[1]), axis=1)
+        if len(self.shape) == 2:
+            flat = np.stack(np.divmod(flat, self.shape[1]), axis=1)
         return read_only(flat)
 
 
@@ -132,7 +132,7 @@ class Sampler:
 
     def draw(self, m: int, rng: np.random.Generator) -> Sample:
         sample = Sample.__new__(Sample)
-        sample.size, sample._shape, sample._rng = m, self.p.shape, rng
+        sample.size, sample.shape, sample._rng = m, self.p.shape, rng
         if 4 * m < self.p.size:
             flat = sample._flat = _draw(self._cumulative, m, rng)
             sample._count = lambda: np.bincount(flat, minlength=self.p.size)

@@ -11,6 +11,7 @@ import attrs
 import numpy as np
 
 from arena.model.errors import BrokenPromise
+from arena.model.meter import meter
 from arena.model.numbers import Array, read_only, rounding
 
 # Drawn reals are multiples of this, which keeps distinct ones more than the resolution apart.
@@ -79,6 +80,7 @@ class Domain(abc.ABC):
 
 def _patterns(rng: np.random.Generator, count: int, d: int) -> Array:
     """Rows of 0 and 1 at every density, with prefixes and lone bits, and their complements."""
+    meter.steps += 30 + count * d / 150
     kind = rng.integers(6, size=(count, 1))
     place = np.where(rng.random((count, 1)) < 0.2, d - 1, rng.integers(d, size=(count, 1)))
     density = np.where(kind == 0, 0.5, float(d) ** -rng.random((count, 1)) / 2)
@@ -152,6 +154,7 @@ class Line(Domain):
         return np.asarray((x >= 0) & (x < self.n) & (x == np.floor(x)))
 
     def sample(self, rng: np.random.Generator, count: int) -> Array:
+        meter.steps += 15 + count / 100
         ends = rng.integers(2, size=(count, 1)) * (self.n - 1)
         return np.where(rng.random((count, 1)) < 0.15, ends, rng.integers(self.n, size=(count, 1)))
 

@@ -43,6 +43,12 @@ class LabelledProblem(Problem):
     def predictions(self) -> Labels:
         return self.labels
 
+    @functools.cached_property
+    def extreme_labels(self) -> tuple[float, float]:
+        """The two labels that an adversary chooses between. An end at infinity stands at ±1."""
+        low, high = self.labels
+        return (low if math.isfinite(low) else -1.0, high if math.isfinite(high) else 1.0)
+
     def loss(self, y: Array, predictions: Array) -> Array:
         return zero_one_loss(y, predictions)
 
@@ -102,7 +108,7 @@ class LabelledProblem(Problem):
 
     def propose(self, rng: np.random.Generator, count: int) -> Moves:
         """`count` examples that are legal in any order and with any repeats."""
-        low, high = self.labels
+        low, high = self.extreme_labels
         y = np.where(rng.random(count) < 0.5, low, high)
         if isinstance(self.labels, Interval):
             y = np.where(rng.random(count) < 0.25, rng.uniform(low, high, count), y)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
 
 from arena.model.errors import Unfit
 from arena.model.numbers import Array
 
-_SPLITS = 40_000_000
+_SPLITS = 12_000_000
 
 
 class VersionSpaces:
@@ -23,6 +23,7 @@ class VersionSpaces:
         """For each point, the concepts that call it positive."""
         self._known: dict[int, tuple[int, int]] = {}
         self._splits = 0
+        self._too_hard: int | None = None
 
     def split(self, space: int, point: int) -> tuple[int, int]:
         """The concepts of `space` that call the point negative, and those that call it positive."""
@@ -31,19 +32,22 @@ class VersionSpaces:
 
     def littlestone(self, space: int) -> int:
         """The depth of the deepest mistake tree that `space` shatters; -1 if it is empty."""
-        self._splits, depth = 0, 0 if space else -1
+        # A space that was too hard once is refused at once.
+        self._splits, depth = _SPLITS * (space == self._too_hard), 0 if space else -1
+        self._too_hard = space
         while space and self._has_tree(space, depth + 1, self.positive):
             depth += 1
+        self._too_hard = None
         return depth
 
-    def _has_tree(self, space: int, depth: int, points: Iterable[int]) -> bool:
+    def _has_tree(self, space: int, depth: int, points: Collection[int]) -> bool:
         size = space.bit_count()
         low, high = self._known.get(space) or (min(size - 1, 1), size.bit_length() - 1)
         if not low < depth <= high:
             return depth <= low
         # A point that cannot fill both subtrees here may still be needed further down.
+        self._spend(20 + len(points))
         parts = {space & point for point in points} - {0, space}
-        self._spend(len(parts))
         smaller = {min(part, space ^ part, key=int.bit_count) for part in parts}
         found = any(
             self._has_tree(side, depth - 1, parts)

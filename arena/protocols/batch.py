@@ -7,7 +7,9 @@ import time
 
 import numpy as np
 
+from arena.model.concepts import ConceptClass
 from arena.model.labelled import LabelledProblem
+from arena.model.meter import meter
 from arena.model.numbers import Array, Interval, read_only
 from arena.model.records import Match, Moves, Transcript
 from arena.protocols.learners import CheckedHypothesis, LearnerSeat
@@ -42,7 +44,7 @@ def play_batch(
         measures=measures,
         intervals=intervals,
         transcript=Transcript(X, fitted, y),
-        witness=source.problem.witness(source.state),
+        witness=source.state.witness if isinstance(source.problem, ConceptClass) else None,
         learner=learner.player,
         answer=hypothesis,
         seconds=seconds,
@@ -56,6 +58,7 @@ def fit(
     """A fresh learner, its hypothesis, and the time that it took."""
     assert isinstance(setup.problem, LabelledProblem)
     learner = LearnerSeat(setup.learner, setup.problem, seed)
+    meter.steps += 10 + setup.problem.effort * (1 + X.size / 4000)
     labels = read_only(learner.to_learner(y).copy())
     started = time.perf_counter()
     hypothesis = learner.call("fit", X, labels)

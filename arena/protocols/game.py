@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from arena.model.errors import BrokenPromise, Fault
+from arena.model.meter import meter
 from arena.model.numbers import Array, read_only
 from arena.model.records import Round
 from arena.protocols.copies import Uncopyable, restore, snapshot
@@ -43,6 +44,7 @@ class GameView:
         return self._referee.state
 
     def legal_labels(self, x: Array) -> tuple[float, ...]:
+        meter.steps += 6
         try:
             x = self._referee.problem.domain.read([x])[0]
         except BrokenPromise:
@@ -74,6 +76,8 @@ class Clone:
         self._fed: list[tuple[Array, float]] = []
 
     def _own(self, x: Array) -> Array:
+        # A Nature spends several steps on weighing each move that it tries.
+        meter.steps += 5
         return read_only(np.array(x, dtype=self._referee.problem.domain.dtype))
 
     def predict(self, x: Array) -> float:

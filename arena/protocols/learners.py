@@ -1,4 +1,4 @@
-"""Learners of labelled problems as the engine speaks to them: in their labels, every answer checked."""
+"""Learners of labelled problems, spoken to in their own labels, with every answer checked."""
 
 from __future__ import annotations
 

@@ -50,7 +50,7 @@ def promise_of(nature: Seat, method: str) -> Iterator[None]:
 def legal_labels(problem: LabelledProblem, state: Any, x: Array) -> dict[float, Any]:
     """Each label of x that certainly keeps the promise, with the state that it leads to."""
     states, doubt = {}, None
-    for label in problem.labels:
+    for label in problem.extreme_labels:
         try:
             states[label] = problem.step(state, x[None], np.array([label]))
         except BrokenPromise:
@@ -63,7 +63,7 @@ def legal_labels(problem: LabelledProblem, state: Any, x: Array) -> dict[float, 
 
 
 class Referee:
-    """With `hide_coins`, nothing that Nature sees depends on coins that the learner has not shown."""
+    """With `hide_coins`, all that Nature learns of the learner's coins is its past predictions."""
 
     def __init__(
         self, setup: Setup, nature: Seat, seed: int, *, transcript: bool, hide_coins: bool = False
@@ -100,9 +100,10 @@ class Referee:
     # One round at a time
 
     def turns(self) -> Iterator[int]:
-        for self.nature.round in range(1, self.rounds + 1):
-            meter.steps += 8
-            yield self.nature.round
+        for t in range(1, self.rounds + 1):
+            meter.steps += 10
+            self.nature.round = t
+            yield t
 
     def options(self, x: Array) -> dict[float, Any]:
         key = x.tobytes()

@@ -17,8 +17,8 @@ from arena.model.meter import SLOT, meter
 from arena.model.problem import Problem
 from arena.model.records import Params
 
-_ENGINE = str(Path(__file__).parents[1]) + os.sep
-_LIBRARIES = (_ENGINE, "<", *(sysconfig.get_path(key) for key in ("stdlib", "purelib", "platlib")))
+ENGINE = str(Path(__file__).parents[1]) + os.sep
+_LIBRARIES = (ENGINE, "<", *(sysconfig.get_path(key) for key in ("stdlib", "purelib", "platlib")))
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -48,7 +48,7 @@ class Setup:
 
 def place(frames: list[tuple[str, int | None]]) -> str:
     """'mine.py:7 ', for the innermost frame of the user's own code, or else of any plugin's."""
-    for excluded in (_LIBRARIES, (_ENGINE, "<")):
+    for excluded in (_LIBRARIES, (ENGINE, "<")):
         for file, line in reversed(frames):
             if not file.startswith(excluded):
                 return f"{os.path.basename(file)}:{line} "

@@ -80,7 +80,7 @@ class Source:
     def risk(
         self, hypothesis: CheckedHypothesis, rng: np.random.Generator, *, audit: bool = False
     ) -> tuple[float, Interval | None]:
-        """The risk, and an interval if it is an estimate. An audit tests a risk that Nature states."""
+        """The risk, with an interval if it is an estimate. An audit tests Nature's own figure."""
         if self.support is not None:
             losses = self.problem.loss(self.support.y, hypothesis.predict(self.support.X))
             return float(self.distribution.weights @ losses), None

@@ -55,7 +55,7 @@ class Loaded:
     def required(self) -> frozenset[str]:
         return frozenset(name for name in self.wanted if self.arguments[name] is REQUIRED)
 
-    def enter(self, problem: Problem, params: Params) -> Entrant:
+    def enter(self, problem: Problem, params: Params, *, compiled: bool = False) -> Entrant:
         """The player at this problem. What the problem offers wins over a parameter's text."""
         arguments = {name: params[name] for name in self.wanted if name in params}
         arguments |= offered(problem, self.wanted)
@@ -74,7 +74,7 @@ class Loaded:
             factory=self.factory,
             arguments={**arguments, **copy.deepcopy(self.options)},
             is_random="rng" in self.arguments,
-            price=1 + width / 200,
+            price=1 + width / 1000,
         )
 
 
@@ -159,7 +159,8 @@ def build_learner(
     """Another plugin as a fresh online learner, for a learner that wraps one.
 
     It is built as the engine would build it, speaks the problem's labels, and has its answers
-    checked. `params` add to the problem's own.
+    checked. `params` add to the problem's own. Its attribute `rng` is the wrapped learner's
+    generator, or None if that learner takes none.
     """
     loaded = _loaded(learner, tuple((options or {}).items()))
     learner_roles(loaded.name, loaded.factory, problem.name, ["online"], None)

@@ -89,7 +89,7 @@ class Plugin:
 
     @property
     def short_name(self) -> str:
-        """The name without any folder. Seeds derive from it, so they do not depend on where it is."""
+        """The name without any folder, so that seeds do not depend on where a file lies."""
         return os.path.basename(self.name) if self.file else self.name
 
     @property

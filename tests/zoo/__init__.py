@@ -34,6 +34,7 @@ class Case:
             "params": self.params,
             "where": self.where,
             "options": self.options,
+            "out": None,
             **({"budget": self.budget} if self.budget else {}),
         }
         (result,) = arena.fuzz(self.learner, **arguments | overrides).results

@@ -17,7 +17,7 @@ class LinearProgram:
     Halfspaces have VC dimension d + 1, so any consistent one has risk at most eps with probability
     1 − delta at the sample size in the claim. On inseparable data it names rows that conflict,
     and answers with the least-squares halfspace.
-    Source: Diakonikolas, section 2.2; the constants are Blumer, Ehrenfeucht, Haussler and Warmuth's.
+    Sources: Diakonikolas, section 2.2; Blumer, Ehrenfeucht, Haussler and Warmuth (1989).
     """
 
     labels: ClassVar = (-1, 1)

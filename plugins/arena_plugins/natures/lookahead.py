@@ -19,7 +19,7 @@ class Lookahead:
         options = []
         for x in inputs:
             prediction = clone.predict(x)
-            y = max(self.problem.labels, key=lambda label: abs(label - prediction))
+            y = max(self.problem.extreme_labels, key=lambda label: abs(label - prediction))
             X, Y = x[None], np.array([y])
             try:
                 room = self.problem.room(self.problem.step(game.state, X, Y))

@@ -1,0 +1,1 @@
+"""Searches for counterexamples, their shrinking and their files; worst cases; dimensions."""

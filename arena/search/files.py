@@ -1,0 +1,231 @@
+"""Counterexample files: JSON with a format version. docs/formats.md describes them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+import numpy as np
+
+from arena.data.structuring import read_text, structure, write_text
+from arena.model.distributions import FiniteDistribution
+from arena.model.errors import ArenaError, BrokenPromise, UsageError
+from arena.model.numbers import check_size
+from arena.model.records import Moves
+from arena.runtime.plugins import Kind, Plugin, split_path
+from arena.search.jobs import Case, Counterexample, Job, Strategy
+from arena.search.repeats import blocks
+
+FORMAT = 1
+_MOST_TRIALS = 10**9
+
+
+@attrs.frozen
+class _Player:
+    name: str
+    source: str | None
+    options: dict[str, Any] = attrs.field(factory=dict)
+
+
+@attrs.frozen
+class _Block:
+    x: list[list[float]]
+    y: list[float]
+    times: int = 1
+
+
+@attrs.frozen
+class _Point:
+    x: list[float]
+    y: float
+    weight: float
+
+
+@attrs.frozen(kw_only=True)
+class _File:
+    format: int
+    learner: _Player
+    problem: _Player
+    claim: str
+    params: dict[str, Any]
+    role: Literal["online", "fit", "estimate", "accepts", "distance"]
+    seed: int
+    folder: str = ""
+    message: str = ""
+    moves: list[_Block] | None = None
+    distribution: list[_Point] | None = None
+    probabilities: list[Any] | None = None
+    nature: _Player | None = None
+    nature_seed: int = 0
+    sample: list[_Block] | None = None
+    trials: int | None = None
+    alpha: float | None = None
+
+
+def _player(plugin: Plugin) -> dict[str, Any]:
+    try:
+        options = json.loads(json.dumps(plugin.options, allow_nan=False))
+    except (TypeError, ValueError):
+        return {"name": plugin.name, "source": None}
+    return {"name": plugin.name, "source": plugin.address} | (
+        {"options": options} if options else {}
+    )
+
+
+def _blocks(moves: Moves) -> Iterator[dict[str, Any]]:
+    for start, period, times in blocks(moves):
+        X, y = moves.take(slice(start, start + period))
+        yield {"x": X.tolist(), "y": y.tolist()} | ({"times": times} if times > 1 else {})
+
+
+def _case(case: Case) -> dict[str, Any]:
+    if isinstance(case, Moves):
+        return {"moves": list(_blocks(case))}
+    if isinstance(case, Strategy):
+        return {"nature": _player(case.nature), "nature_seed": case.seed}
+    if isinstance(case, FiniteDistribution):
+        points = zip(case.X.tolist(), case.y.tolist(), case.weights.tolist(), strict=True)
+        return {"distribution": [{"x": x, "y": y, "weight": weight} for x, y, weight in points]}
+    return {"probabilities": case.tolist()}
+
+
+def _stem(learner: Plugin) -> str:
+    return re.sub(r"[^\w]+", "-", learner.short_name.replace(".py", "")).strip("-")[:60]
+
+
+def save(example: Counterexample, message: str, folder: Path) -> Path:
+    """The name derives from the content, so one counterexample never replaces another."""
+    content = {
+        "format": FORMAT,
+        "learner": _player(example.learner),
+        "problem": _player(example.problem),
+        "claim": example.claim,
+        "params": dict(example.params),
+        "role": example.role,
+        "seed": example.seed,
+        **({"trials": example.trials, "alpha": example.alpha} if example.trials else {}),
+        **_case(example.case),
+        **({"sample": list(_blocks(example.sample))} if example.sample else {}),
+    }
+    digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]
+    content = {"format": FORMAT, "message": message, **content, "folder": os.path.abspath(folder)}
+    lines = []
+    for key, value in content.items():
+        text = json.dumps(value)
+        if key in ("moves", "sample", "distribution"):
+            text = "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
+        lines.append(f'  "{key}": {text}')
+    path = folder / f"{_stem(example.learner)}-{digest}.json"
+    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    return path
+
+
+def load(
+    path: Path, learner: Plugin | None = None, problem: Plugin | None = None
+) -> Counterexample:
+    """`learner` and `problem` replace those that the file names."""
+    try:
+        content = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not a counterexample: it is not JSON ({error}).") from None
+    if not isinstance(content, dict) or "format" not in content:
+        raise UsageError(f"{path} is not a counterexample: it has no `format`.")
+    if content["format"] != FORMAT:
+        raise UsageError(
+            f"{path} has format {content['format']!r}; this arena reads format {FORMAT}."
+        )
+    file = structure(content, _File, str(path))
+    if file.seed < 0 or file.nature_seed < 0:
+        raise UsageError(f"{path}: a seed cannot be negative.")
+    if file.trials is not None and not (
+        0 < file.trials <= _MOST_TRIALS and 0 < (file.alpha or 0) < 1
+    ):
+        raise UsageError(
+            f"{path}: `trials` must be from 1 to {_MOST_TRIALS:,}, and `alpha` in (0, 1)."
+        )
+    try:
+        case, sample = _read_case(file, path), file.sample and _read_moves(file.sample)
+    except (ValueError, TypeError, OverflowError, BrokenPromise) as error:
+        raise UsageError(f"{path}: its examples or probabilities are malformed: {error}.") from None
+    return Counterexample(
+        learner=learner or _plugin("learner", file.learner, file, path),
+        problem=problem or _plugin("problem", file.problem, file, path),
+        claim=file.claim,
+        params={name: _moved(value, file, path) for name, value in file.params.items()},
+        role=file.role,
+        case=case,
+        seed=file.seed,
+        sample=sample or None,
+        trials=file.trials,
+        alpha=file.alpha,
+    )
+
+
+def _read_case(file: _File, path: Path) -> Case:
+    if file.nature:
+        return Strategy(_plugin("nature", file.nature, file, path), file.nature_seed)
+    if file.role == "online" and file.moves:
+        return _read_moves(file.moves)
+    if file.role == "fit" and (points := file.distribution):
+        return FiniteDistribution(
+            [p.x for p in points], [p.y for p in points], [p.weight for p in points]
+        )
+    if file.role not in ("online", "fit") and file.probabilities:
+        return np.array(file.probabilities, dtype=float)
+    raise ValueError(f"there are none that suit the role {file.role!r}")
+
+
+def _read_moves(found: list[_Block]) -> Moves:
+    if any(block.times < 1 or not block.y or len(block.x) != len(block.y) for block in found):
+        raise ValueError("each block needs as many x as y, and a positive `times`")
+    check_size(
+        "The moves", sum(len(b.y) * b.times for b in found), max(len(b.x[0]) for b in found) + 1
+    )
+    X = np.concatenate([np.tile(np.array(b.x, dtype=float), (b.times, 1)) for b in found])
+    return Moves(X, np.concatenate([np.tile(b.y, b.times) for b in found]))
+
+
+def _moved(value: Any, file: _File, path: Path) -> Any:
+    """A path as it is now, if the counterexample was moved together with what it names."""
+    if isinstance(value, str) and os.path.isabs(value) and os.path.isabs(file.folder):
+        beside = os.path.normpath(path.absolute().parent / os.path.relpath(value, file.folder))
+        return beside if os.path.isfile(beside) else value
+    return value
+
+
+def _plugin(kind: Kind, player: _Player, file: _File, path: Path) -> Plugin:
+    advice = f" Name the {kind} to replay it on: --{kind} FILE." * (kind != "nature")
+    if player.source is None:
+        raise UsageError(f"{path} is about {player.name}, which had no file of its own.{advice}")
+    source, (module, attribute) = player.source, split_path(player.source)
+    if module is not None:
+        source = _moved(str(module), file, path) + (f":{attribute}" if attribute else "")
+    try:
+        return attrs.evolve(Plugin.of(kind, source, player.options), name=player.name)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}{advice}") from None
+
+
+def saved_for(job: Job, folder: Path) -> tuple[Counterexample, ...]:
+    """The newest counterexamples in the folder against this learner's claim."""
+    found: list[Counterexample] = []
+    paths = sorted(folder.glob(f"{_stem(job.learner)}-{'?' * 8}.json"), key=os.path.getmtime)
+    for path in reversed(paths):
+        try:
+            content = json.loads(read_text(path))
+            same = [
+                content[kind]["source"] == getattr(job, kind).address
+                for kind in ("learner", "problem")
+            ]
+            if all(same) and content["claim"] == job.claim and len(found) < 8:
+                found.append(load(path, job.learner, job.problem))
+        except (ArenaError, ValueError, KeyError, TypeError):
+            # A damaged file must not stop a search that can do without it.
+            continue
+    return tuple(found)

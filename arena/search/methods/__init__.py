@@ -1,0 +1,1 @@
+"""One file for each search over sequences. Each yields after every unit of work."""

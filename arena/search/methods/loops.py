@@ -1,0 +1,96 @@
+"""Loops: play a few examples, then repeat whichever cost the learner, for as long as they do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from arena.model.numbers import Array
+from arena.model.records import Moves, join
+from arena.protocols.learners import OnlineSeat
+from arena.search.bench import Bench
+
+
+class Run:
+    """A live learner, fed blocks of moves that are legal in any order."""
+
+    def __init__(self, bench: Bench, seed: int, limit: int) -> None:
+        self.bench, self.seed, self.left = bench, seed, min(limit, bench.longest)
+        self.played: list[Moves] = []
+        self._predictions: list[Array] = []
+        self._learner: OnlineSeat | None = None
+
+    def play(self, menu: Moves, rows: Array) -> Array:
+        """The loss in each of these rounds, as far as the match has room for them."""
+        rows = rows[: self.left]
+        self.left -= len(rows)
+        moves = menu.take(rows)
+        moves.X.flags.writeable = False
+        self.played.append(moves)
+        learner = self._learner = self._learner or self.bench.learner(self.seed)
+        self._predictions.append(learner.play(moves.X.view(), moves.y))
+        return self.bench.losses(moves, self._predictions[-1])
+
+    def repeat(self, menu: Moves, rows: Array) -> None:
+        """Cycle through the rows in ever longer blocks, until the learner gets them right."""
+        times = 1
+        while self.left:
+            losses = self.play(menu, np.tile(rows, times))
+            if not is_costly(losses[-max(len(rows), len(losses) // 4) :]).any():
+                return
+            times *= 2
+
+    def finish(self) -> None:
+        bench, moves = self.bench, join(*self.played)
+        reading = bench.propose(moves, np.concatenate(self._predictions), self.seed)
+        if bench.T and not bench.only_grows and len(moves.y) < bench.T:
+            bench.offer(
+                join(moves, self.played[-1].take(np.arange(bench.T) % len(self.played[-1].y))),
+                self.seed,
+            )
+        elif bench.T and not self.left:
+            bench.offer(moves.take(reading.costs > 0), self.seed)
+
+
+def is_costly(losses: Array) -> Array:
+    return np.asarray(losses > 0.05)
+
+
+def loops(bench: Bench, rng: np.random.Generator) -> Iterator[None]:
+    while True:
+        checked = bench.legal(bench.problem.propose(rng, int(2 ** rng.uniform(0, 6))))
+        if checked:
+            menu = checked[0]
+            limit = min(bench.affordable(), 3 * bench.needed + (256 if bench.timeless else 128))
+            run = Run(bench, int(rng.integers(2**48)), max(limit, 1))
+            with bench.watching(run.seed, run.played):
+                _exploit(run, menu, rng)
+                # A loop that was still costing the learner is worth any length that can be stored.
+                if not run.left and bench.timeless and limit < bench.needed <= bench.longest:
+                    _extend(run)
+                run.finish()
+        yield
+
+
+def _exploit(run: Run, menu: Moves, rng: np.random.Generator) -> None:
+    everything = np.arange(len(menu.y))
+    singly = rng.random() < 0.5
+    while run.left:
+        costly = np.flatnonzero(is_costly(run.play(menu, everything)))
+        if not len(costly):
+            return
+        for rows in costly[:8, None] if singly else [costly]:
+            run.repeat(menu, rows)
+
+
+def _extend(run: Run) -> None:
+    last = run.played[-1]
+    run.left = min(2 * len(last.y) + 8, run.bench.longest - sum(len(each.y) for each in run.played))
+    if run.left > 0 and is_costly(run.play(last, np.arange(run.left) % len(last.y))).all():
+        done = sum(len(each.y) for each in run.played)
+        run.left = min(
+            run.bench.needed, run.bench.longest - done, int(run.bench.stage.left / run.bench.price)
+        )
+        run.left = max(run.left, 0)
+        run.repeat(last, np.arange(len(last.y)))

@@ -1,0 +1,73 @@
+"""Phases: one short pattern for a long time, then another.
+
+This is how underflow, saturation and forgetting show. Pairs of patterns are screened on short
+phases, and those whose switch cost the learner most are played at ever greater lengths.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from arena.model.numbers import Array
+from arena.model.records import Moves
+from arena.search.bench import Bench
+from arena.search.methods.loops import Run, is_costly
+
+# Past the range of 8-bit counters, of doubles halved each round, of exp(-t/10), and of 16 bits.
+_LENGTHS = (300, 1500, 9000, 34_000)
+_SCREENED = 12
+
+
+def phases(bench: Bench, rng: np.random.Generator) -> Iterator[None]:
+    if bench.longest < 32:
+        return
+    for attempt in range(2**62):
+        screened = []
+        for _ in range(_SCREENED):
+            if checked := bench.legal(bench.problem.propose(rng, 8)):
+                patterns = [rng.integers(8, size=rng.choice([1, 1, 2, 3])) for _ in range(2)]
+                short = min(24, bench.longest // 4)
+                screened.append(
+                    (_play(bench, rng, checked[0], patterns, short), checked[0], patterns)
+                )
+            yield
+        screened.sort(key=lambda each: -each[0])
+        for level, length in enumerate(_LENGTHS):
+            first = min(length, int(bench.longest * rng.choice([0.25, 0.3, 0.5, 0.9])))
+            if 2 * first > bench.affordable() or attempt % (1, 1, 2, 4)[level]:
+                break
+            for _, menu, patterns in screened[: (3, 2, 1, 1)[level]]:
+                _play(bench, rng, menu, patterns, first)
+                yield
+            if first < length:
+                break
+
+
+def _play(
+    bench: Bench, rng: np.random.Generator, menu: Moves, patterns: list[Array], length: int
+) -> float:
+    """Returns the learner's loss in the second phase, less its loss at the end of the first."""
+    first, second = patterns
+    run = Run(
+        bench,
+        int(rng.integers(2**48)),
+        min(5 * length + 2 * bench.needed, max(bench.affordable(), 1)),
+    )
+    switch = 0.0
+    with bench.watching(run.seed, run.played):
+        before = run.play(menu, np.resize(first, length))
+        block = max(8, length // 4)
+        switch = -2.0 * before[-block:].sum()
+        while run.left:
+            losses = run.play(menu, np.resize(second, block))
+            switch += losses[: max(0, length - block)].sum()
+            if not is_costly(losses[len(losses) // 2 :]).any():
+                break
+            # A pattern that is costly for ever shows nothing about the switch.
+            if length < 32 and len(run.played) > 6:
+                switch = -switch * (not bench.timeless)
+                break
+        run.finish()
+    return float(switch)
