@@ -133,7 +133,21 @@ def test_the_product_bracket_holds_the_distance_found_by_brute_force(p):
 def test_brute_force_exposes_the_product_of_the_marginals_as_no_certificate():
     diagonal = np.array([0.5, 0, 0, 0.5])
     assert nearest(diagonal, PRODUCTS[4]) == pytest.approx(2**0.5 - 1, abs=0.005)
-    assert to_product(diagonal) == pytest.approx((0.25, 0.5))
+    assert to_product(diagonal).high == 0.5
+
+
+def test_paninskis_table_is_certified_nearly_as_far_as_it_is():
+    # The root of d + 2d² = 0.12, where a third of the distance would be 0.04.
+    table = (1 + 0.24 * np.kron(np.ones((4, 4)), [[1, -1], [-1, 1]])) / 64
+    assert to_product(table.ravel()) == pytest.approx((0.1, 0.12))
+
+
+@given(pairs([2, 3, 6]), st.sampled_from([1e-3, 0.05, 0.3]), st.data())
+def test_a_table_is_never_certified_farther_than_a_product_that_it_came_from(pair, step, data):
+    product = np.outer(*pair).ravel()
+    p = product + step * (data.draw(distributions(len(product))) - product)
+    low, high = to_product(p)
+    assert high / 3 <= low <= arena.total_variation(p, product) + 1e-12
 
 
 def test_a_gap_in_the_support_is_not_log_concave():
@@ -156,7 +170,7 @@ def test_a_log_concave_distribution_is_at_distance_zero(weights):
 
 
 @given(pairs([4, 9, 16]), st.sampled_from([0.01, 0.2, 1]))
-def test_a_lower_bound_moves_no_more_than_the_distribution(pair, step):
+def test_the_log_concave_lower_bound_moves_no_more_than_the_distribution(pair, step):
     p, q = pair[0], pair[0] + step * (pair[1] - pair[0])
-    for distance in to_product, LogConcavity(len(p)).distance:
-        assert abs(distance(p).low - distance(q).low) <= arena.total_variation(p, q) + 1e-9
+    low_p, low_q = (LogConcavity(len(p)).distance(each).low for each in (p, q))
+    assert abs(low_p - low_q) <= arena.total_variation(p, q) + 1e-9

@@ -105,7 +105,7 @@ def test_a_coin_is_fair_or_favours_one():
 
 def test_a_bracket_that_holds_eps_is_not_judged():
     with pytest.raises(arena.Undecided):
-        Independence(2, eps=0.2).has_property(np.array([[0.4, 0.1], [0.1, 0.4]]))
+        Independence(2, eps=0.25).has_property(np.array([[0.4, 0.1], [0.1, 0.4]]))
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_a_bracket_that_holds_eps_is_not_judged():
         (Coin, {}, 1 / 2),
         (Closeness, {"n": 2}, 1),
         (Monotonicity, {"n": 3}, 2 / 3),
-        (Independence, {"n": 2}, 1 / 4),
+        (Independence, {"n": 16}, 3 / 4),
         (LogConcavity, {"n": 3}, 1 / 4),
         (LogConcavity, {"n": 4}, 1 / 3),
     ],

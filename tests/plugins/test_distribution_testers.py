@@ -17,6 +17,7 @@ from arena_plugins.learners.independence_test import IndependenceTest
 from arena_plugins.learners.plug_in import LearnThenTest
 from arena_plugins.learners.shape_tests import LogConcavityTest, MonotonicityTest
 from arena_plugins.problems.identity import Uniformity
+from arena_plugins.problems.independence import Independence
 
 TESTERS = {
     "collisions": "uniformity",
@@ -199,6 +200,13 @@ def test_a_tolerant_test_cuts_between_eps_near_and_eps():
     tester = LearnThenTest(Uniformity(2), eps=0.3, eps_near=0.1)
     assert tester.accepts([69, 31])
     assert not tester.accepts([71, 29])
+
+
+def test_a_bracketed_distance_is_cut_at_a_quarter_of_eps():
+    # Its distance from a product is between 0.1 and 0.12.
+    table = [[31, 19], [19, 31]]
+    assert not LearnThenTest(Independence(2), eps=0.39).accepts(table)
+    assert LearnThenTest(Independence(2), eps=0.41).accepts(table)
 
 
 @pytest.mark.parametrize(("tester", "problem"), TESTERS.items())

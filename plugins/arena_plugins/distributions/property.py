@@ -30,7 +30,10 @@ class Property(PropertyProblem):
         self.n, self.eps, self.eps_near = n, eps, eps_near
         self.params = {"n": n, "eps": eps, "eps_near": eps_near}
         if eps is not None and eps > self._reach + _ROUNDING:
-            raise UsageError(self._beyond_reach(eps))
+            raise UsageError(
+                f"No distribution can be certified eps = {eps:g} far from the property at "
+                f"n = {n}: the farthest known reaches {self._reach:.6g}."
+            )
 
     @functools.cached_property
     def shape(self) -> tuple[int, ...]:
@@ -78,12 +81,6 @@ class Property(PropertyProblem):
     @functools.cached_property
     def _reach(self) -> float:
         return self.distance(self.farthest).low
-
-    def _beyond_reach(self, eps: float) -> str:
-        return (
-            f"No distribution is eps = {eps:g} far from the property at n = {self.n}: "
-            f"the largest distance is {self._reach:.6g}."
-        )
 
     def _any(self, rng: np.random.Generator, m: int) -> Array:
         return shapes.some_shape(self.n, m, rng)

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from arena import Array, Claim, PropertyProblem, Unfit, UsageError
+from arena import TOLERANCE, Array, Claim, Interval, PropertyProblem, Unfit, UsageError
 from arena_plugins.distributions.counts import Observed, check_levels, counts_of
 from arena_plugins.distributions.deviation import (
     LEARNING_SIZE,
@@ -42,7 +42,7 @@ class PlugInDistance:
         _check(self.problem)
 
     def distance(self, *samples: Observed) -> float:
-        return _measure(self.problem, samples)[0]
+        return min(1.0, _measure(self.problem, samples)[0].low)
 
 
 @attrs.frozen
@@ -51,18 +51,20 @@ class LearnThenTest:
 
     It accepts if the empirical distribution is nearer to eps_near than to eps, which is right
     whenever that distribution errs by less than half of their difference. Where the problem only
-    brackets the distance it goes by the lower bound, and is sure to reject only what that bound
-    certifies. Source: Diakonikolas, section 3.1, for the task.
+    brackets the distance, it cuts the lower bound at a quarter of the way. For independence that
+    bound is at least a third of the distance, so every far distribution is covered; for
+    log-concavity, only those that it certifies. Source: Diakonikolas, section 3.1, for the task.
     """
 
     claims: ClassVar = (
         *(
             Claim("P[error > 0] <= delta", problem=problem, params={"m": m})
             for problem, m in {
-                **dict.fromkeys((*_EXACT, "log-concavity"), TESTING_SIZE),
+                **dict.fromkeys(_EXACT, TESTING_SIZE),
+                "log-concavity": f"floor(16 * {RADIUS}**2 / eps**2) + 1",
                 "coin": "floor(2 * log(2 / delta) / eps**2) + 1",
                 "closeness": f"floor(4 * {_PAIR}**2 / eps**2) + 1",
-                "independence": f"floor(4 * {_TABLE}**2 / eps**2) + 1",
+                "independence": f"floor(16 * {_TABLE}**2 / eps**2) + 1",
             }.items()
         ),
         Claim(
@@ -84,12 +86,14 @@ class LearnThenTest:
         check_levels(self.eps, self.eps_near)
 
     def accepts(self, *samples: Observed) -> bool:
-        return _measure(self.problem, samples)[0] <= (self.eps + self.eps_near) / 2
+        low, high = _measure(self.problem, samples)[0]
+        share = 1 / 2 if high - low <= TOLERANCE else 1 / 4
+        return bool(low <= self.eps_near + share * (self.eps - self.eps_near))
 
     def p_value(self, *samples: Observed) -> float:
         """Conservative, for the null that the distribution is within eps_near of the property."""
         distance, counts = _measure(self.problem, samples)
-        return chance_of_straying(distance - self.eps_near, counts)
+        return chance_of_straying(distance.low - self.eps_near, counts)
 
 
 def _check(problem: object) -> None:
@@ -97,10 +101,12 @@ def _check(problem: object) -> None:
         raise Unfit(f"A plug-in needs a property, and {getattr(problem, 'name', problem)} is none.")
 
 
-def _measure(problem: PropertyProblem, samples: tuple[Observed, ...]) -> tuple[float, list[Array]]:
-    """The certified distance of the empirical distribution, and the counts behind it."""
+def _measure(
+    problem: PropertyProblem, samples: tuple[Observed, ...]
+) -> tuple[Interval, list[Array]]:
+    """The distance of the empirical distribution, and the counts behind it."""
     if len(samples) != problem.sources:
         raise UsageError(f"This property takes {problem.sources} sample(s), not {len(samples)}.")
     counts = [counts_of(sample, shape=problem.shape) for sample in samples]
     rows = [normalised(each) for each in counts]
-    return min(1.0, problem.distance(np.stack(rows) if len(rows) > 1 else rows[0]).low), counts
+    return problem.distance(np.stack(rows) if len(rows) > 1 else rows[0]), counts

@@ -5,24 +5,25 @@ from typing import ClassVar
 
 import numpy as np
 
-from arena import Array, Interval, Unfit, total_variation
+from arena import Array, Interval, Unfit
+from arena_plugins.distributions.product import distance_to_product, product_of_marginals
 from arena_plugins.distributions.property import Property, mixture
 from arena_plugins.distributions.shapes import some_shape
 
-_LARGEST = 2048
+_LARGEST = 1024
 
 
 class Independence(Property):
     """Test whether the two coordinates of an n×n table are independent, or eps far from that.
 
     The product of the marginals, at distance D, need not be the nearest product, so the distance
-    is bracketed: at most D, and at least both D/3 and half the sum of the singular values after
-    the first. An instance is far only if that lower bound reaches eps.
+    is bracketed: at most D, and at least a bound between D/3 and D. An instance is far only if
+    that lower bound reaches eps.
     Source: Diakonikolas, section 4.
     """
 
     ladders: ClassVar = {"n": (2, 3, 4, 5, 8, 9, 16, 17, 32)}
-    effort: ClassVar[float] = 50
+    effort: ClassVar[float] = 100
 
     def __init__(self, n: int, eps: float | None = None, eps_near: float = 0) -> None:
         if n > _LARGEST:
@@ -34,32 +35,17 @@ class Independence(Property):
         return (self.n, self.n)
 
     def distance(self, p: Array) -> Interval:
-        high = total_variation(p, self.member_near(p))
-        if high < 1e-12:
-            return Interval(0, 0)
-        # A product has rank 1, and the entries of a matrix sum to more than its singular values.
-        beyond_rank_one = float(np.linalg.svd(p, compute_uv=False)[1:].sum())
-        return Interval(min(high, max(high / 3, beyond_rank_one / 2)), high)
+        return distance_to_product(p)
 
     @functools.cached_property
     def farthest(self) -> Array:
         return np.eye(self.n) / self.n
 
     def member_near(self, p: Array) -> Array:
-        return np.outer(p.sum(axis=1), p.sum(axis=0))
+        return product_of_marginals(p)
 
     def random_member(self, rng: np.random.Generator, m: int) -> Array:
         return np.outer(some_shape(self.n, m, rng), some_shape(self.n, m, rng))
-
-    @functools.cached_property
-    def _reach(self) -> float:
-        return (1 - 1 / self.n) / 2
-
-    def _beyond_reach(self, eps: float) -> str:
-        return (
-            f"No distribution can be certified eps = {eps:g} far from independent at "
-            f"n = {self.n}: the certificate reaches {self._reach:.6g}."
-        )
 
     def _any(self, rng: np.random.Generator, m: int) -> Array:
         """A function of the row, a mixture of two products, or no structure at all."""

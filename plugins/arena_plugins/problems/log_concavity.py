@@ -41,9 +41,3 @@ class LogConcavity(Property):
             return super().random_member(rng, m)
         centre, width = shapes.some_point(self.n, rng), shapes.some_size(self.n, rng)
         return shapes.bell(self.n, centre, width, power=rng.choice([1, 2, 8]))
-
-    def _beyond_reach(self, eps: float) -> str:
-        return (
-            f"No distribution is known to be eps = {eps:g} far from log-concave at n = {self.n}: "
-            f"the farthest known is certified at {self._reach:.6g}."
-        )
