@@ -31,7 +31,6 @@ class ClosenessTest:
     """
 
     claims: ClassVar = (Claim("P[false_reject > 0] <= delta", problem="closeness"),)
-    effort: ClassVar[float] = 20
 
     delta: float = LEVEL
     rng: np.random.Generator = attrs.field(factory=np.random.default_rng, kw_only=True)

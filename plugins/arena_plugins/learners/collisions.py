@@ -71,11 +71,10 @@ class Collisions:
 
     def _seen(self, sample: Observed) -> Array:
         """The counts, perhaps without their zeros: few draws are cheaper than n counts."""
-        if isinstance(sample, Sample) and 0 < 32 * sample.size < self.n:
-            points, counts = np.unique(sample.draws, return_counts=True)
-            if sample.draws.ndim == 1 and points[-1] < self.n:
-                return counts
-        return counts_of(sample, shape=(self.n,))
+        n = self.n
+        if isinstance(sample, Sample) and sample.shape == (n,) and 0 < 32 * sample.size < n:
+            return np.unique(sample.draws, return_counts=True)[1]
+        return counts_of(sample, shape=(n,))
 
     def _resampling(self, sample: Observed) -> Resampling:
         counts = self._seen(sample)

@@ -33,7 +33,6 @@ class IndependenceTest:
     """
 
     claims: ClassVar = (Claim("P[false_reject > 0] <= delta", problem="independence"),)
-    effort: ClassVar[float] = 60
 
     delta: float = LEVEL
     rng: np.random.Generator = attrs.field(factory=np.random.default_rng, kw_only=True)

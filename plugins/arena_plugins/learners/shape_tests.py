@@ -65,7 +65,6 @@ class MonotonicityTest(_ShapeTest):
     """
 
     claims: ClassVar = _claims("monotonicity")
-    effort: ClassVar[float] = 20
 
     def _distance(self, p: Array) -> float:
         return distance_to_monotone(p).low
@@ -80,7 +79,6 @@ class LogConcavityTest(_ShapeTest):
     """
 
     claims: ClassVar = _claims("log-concavity")
-    effort: ClassVar[float] = 40
 
     def _distance(self, p: Array) -> float:
         return distance_to_log_concave(p).low
