@@ -2,6 +2,8 @@
 
 from arena.claims.claim import Claim
 from arena.data.tables import read_numbers
+from arena.experiments.complexity import samples
+from arena.experiments.installed import installed
 from arena.model.concepts import Concept, ConceptClass
 from arena.model.distributions import FiniteDistribution, Sample, total_variation
 from arena.model.domains import Ball, Box, Cube, Domain, Line
@@ -54,9 +56,11 @@ __all__ = [
     "check_size",
     "dimensions",
     "fuzz",
+    "installed",
     "play",
     "read_numbers",
     "replay",
+    "samples",
     "squared_loss",
     "total_variation",
     "worst",

@@ -32,7 +32,7 @@ class Undefined(Unfit):
 class Expression:
     """A number, a name, or an operation on expressions."""
 
-    text: str
+    text: str = attrs.field(eq=False)
     head: str | float
     arguments: tuple[Expression, ...] = ()
 
@@ -124,7 +124,7 @@ class Comparison:
 class Condition:
     """Comparisons that must all hold."""
 
-    text: str
+    text: str = attrs.field(eq=False)
     comparisons: tuple[Comparison, ...]
 
     @property

@@ -2,12 +2,43 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import numpy as np
 
+from arena.claims.expressions import expression, syntax
+from arena.data.sheets import is_numeric, read_sheet
+from arena.model.errors import UsageError
 from arena.model.numbers import Array
 
 
 def read_numbers(source: object) -> Array:
+    """A 2-D array from a CSV file's path, from text such as "1/2,1/2,0", or from lists.
+
+    A header, and a first column of names, are left out.
+    """
+    if isinstance(source, str) and Path(source[:4000]).is_file():
+        sheet = read_sheet(Path(source))
+        if sheet.has_names_over_numbers:
+            sheet.take_header()
+        first = int(len(sheet.columns) > 1 and not is_numeric(sheet.columns[0]))
+        return np.stack([sheet.numbers(j) for j in range(first, len(sheet.columns))], axis=1)
     if isinstance(source, str):
-        return np.loadtxt(source if source.endswith(".csv") else [source], delimiter=",", ndmin=2)
-    return np.array(source, dtype=float, ndmin=2)
+        if any(map(str.isalpha, source.replace("e", ""))) or not source.strip():
+            raise UsageError(f"There is no file {source}.")
+        source = [expression(syntax(each)).value({}) for each in source.strip("[]() ").split(",")]
+    if isinstance(source, list | tuple) and all(isinstance(row, list | tuple) for row in source):
+        for i, row in enumerate(source):
+            if len(row) != len(source[0]):
+                raise UsageError(
+                    f"The table's row {i + 1} has {len(row)} cells, and row 1 has {len(source[0])}."
+                )
+    try:
+        table = np.array(source, dtype=float, ndmin=2)
+    except (TypeError, ValueError, OverflowError):
+        table = np.empty(0)
+    if table.ndim != 2 or not table.size or not np.isfinite(table).all():
+        raise UsageError(
+            "A table must be a file, a list of finite numbers, or a list of such lists."
+        )
+    return table

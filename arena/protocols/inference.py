@@ -69,17 +69,9 @@ class Truth:
             self.words = f"distance {low:.6g}" + (f" to {high:.6g}" if high - low > 1e-7 else "")
 
     def score(self, learner: Seat, answer: object) -> tuple[dict[str, float], dict[str, Interval]]:
+        value = read_answer(learner, self.role, answer, self.p.shape)
         if self.role == "estimate":
-            try:
-                estimate = read_probabilities(answer, self.p.shape)
-            except ValueError as error:
-                rest = ", so its estimate is no distribution."
-                raise learner.fault(self.role, f"returned {error}", rest) from None
-            return {"tv": total_variation(estimate, self.p)}, {}
-        value = read_label((0, 1) if self.role == "accepts" else Interval(0, 1), answer)
-        if value is None:
-            due = "True or False" if self.role == "accepts" else "a distance in [0, 1]"
-            raise learner.fault(self.role, f"returned {reprlib.repr(answer)}", f", not {due}.")
+            return {"tv": total_variation(value, self.p)}, {}
         if self.role == "accepts":
             wrong = int(value != self.owed)
             rejected = wrong if self.owed else 0
@@ -88,3 +80,17 @@ class Truth:
         low, high = self._distance
         off = Interval(max(low - value, value - high, 0), max(value - low, high - value))
         return {"error": off.low}, {"error": off} if high - low > 1e-7 else {}
+
+
+def read_answer(learner: Seat, role: str, answer: object, shape: tuple[int, ...]) -> Any:
+    if role == "estimate":
+        try:
+            return read_probabilities(answer, shape)
+        except ValueError as error:
+            rest = ", so its estimate is no distribution."
+            raise learner.fault(role, f"returned {error}", rest) from None
+    value = read_label((0, 1) if role == "accepts" else Interval(0, 1), answer)
+    if value is None:
+        due = "True or False" if role == "accepts" else "a distance in [0, 1]"
+        raise learner.fault(role, f"returned {reprlib.repr(answer)}", f", not {due}.")
+    return value

@@ -122,7 +122,9 @@ class Seat:
         return Fault(self.entrant.side, message, f"output of {method}")
 
     def _who(self, method: str) -> str:
-        owner = getattr(self.entrant.factory, "__name__", self.entrant.name)
+        if not isinstance(self.entrant.factory, type):
+            return self.entrant.name
+        owner = self.entrant.factory.__name__
         return f"{owner}'s {method}" if " " in method or "." in method else f"{owner}.{method}"
 
     @property

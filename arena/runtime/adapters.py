@@ -50,6 +50,8 @@ class _Adapter:
 
 
 class _Scikit(_Adapter):
+    sparse = True
+
     def _build(self, seed: int) -> Any:
         from sklearn.base import clone, is_classifier, is_regressor
 

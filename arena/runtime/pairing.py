@@ -51,13 +51,14 @@ class Pairing:
         grid: Grid,
         point: Params,
         protocol: str | None = None,
+        compiled: bool = False,
     ) -> Pairing:
         role, style = _agree(roles_of(learner, rules, protocol, grid.names), nature, protocol)
         defaults = {n: v for n, v in DEFAULT_SIZES.items() if n in sizes_of(role) - grid.names}
         problem, params = rules.settle(grid, {**point, **defaults})
         for name in sizes_of(role) - params.keys():
             raise UsageError(f"A tester needs the parameter {name}. Give -p {name}=...")
-        setup = Setup(problem, params, learner.enter(problem, params), role)
+        setup = Setup(problem, params, learner.enter(problem, params, compiled=compiled), role)
         names = learner.plugin.short_name, nature.plugin.short_name
         return cls(setup, nature.enter(problem, params), style, names)
 

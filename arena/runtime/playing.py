@@ -39,12 +39,26 @@ def play(
     protocol: str | None = None,
     seed: int = 0,
     transcript: bool = True,
+    compiled: bool = False,
 ) -> Match:
     """Play one match. `T` and `m` are 100 unless given.
 
     Raises `Fault` if a player breaks the contract, and `Undecided` if the referee cannot judge.
     Without a transcript, a match against an oblivious Nature runs in constant memory.
     """
+    pairing = pair(learner, nature, problem, params, options, protocol, compiled)
+    return pairing.play(seed, transcript=transcript)
+
+
+def pair(
+    learner: object,
+    nature: object,
+    problem: object,
+    params: Params | None,
+    options: Options | None,
+    protocol: str | None,
+    compiled: bool,
+) -> Pairing:
     own, natures = split_options(options)
     plugins = Plugin.of("learner", learner, own), Plugin.of("nature", nature, natures)
     rules = Rules(Plugin.of("problem", problem))
@@ -52,6 +66,6 @@ def play(
     first, second = map(Loaded, plugins)
     used = rules.wanted | first.wanted | second.wanted | grid.inputs
     reject_unused(grid.names, used | {"T", "m"})
-    pairing = Pairing.of(first, second, rules, grid, only_point(grid), protocol)
+    pairing = Pairing.of(first, second, rules, grid, only_point(grid), protocol, compiled)
     reject_unused(grid.names, used | sizes_of(pairing.setup.role))
-    return pairing.play(seed, transcript=transcript)
+    return pairing

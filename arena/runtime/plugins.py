@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import functools
+import glob
 import importlib.metadata
 import inspect
 import os
+import re
 import sys
 import types
 from collections.abc import Mapping
@@ -186,3 +188,13 @@ def split_path(text: str) -> tuple[Path | None, str]:
         return Path(text), ""
     file, _, attribute = text.rpartition(":")
     return (Path(file), attribute) if file.endswith(".py") else (None, "")
+
+
+def expanded(name: str, folder: Path = Path()) -> list[str]:
+    """The names that a pattern such as `submissions/*.py:Learner` stands for."""
+    file, attribute = split_path(name)
+    if file is None or (folder / file).exists() or not re.search(r"[*?[]", str(file)):
+        return [name]
+    if not (found := sorted(glob.glob(str(file), root_dir=folder, recursive=True))):
+        raise UsageError(f"No file matches {folder / file}.")
+    return [f"{each}:{attribute}" if attribute else each for each in found]

@@ -30,6 +30,7 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 
 DEFAULT_TIMEOUT = 10.0
+DATA_TIMEOUT = 600.0
 
 _SIGNALS: dict[Side, int] = {"learner": signal.SIGUSR1, "nature": signal.SIGUSR2}
 _POLL = 0.05

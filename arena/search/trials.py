@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 from collections.abc import Iterator
 from typing import Any
@@ -44,6 +45,12 @@ class Trials:
             self._witness = problem.witness(problem.step(problem.start(), *self.case))
         else:
             self.instance = certify(rung.setup, case)
+
+    def at(self, rung: Rung) -> Trials:
+        """The same certified distribution, at another sample size."""
+        other = copy.copy(self)
+        other.rung, other.last = rung, None
+        return other
 
     def play(self, seed: int, sample: Moves | None = None, audit: bool = False) -> Match:
         """One trial with a fresh learner, fixed by the seed. A learner's fault in it is `Found`."""

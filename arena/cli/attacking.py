@@ -1,0 +1,93 @@
+"""`arena fuzz` and `arena replay`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.claims.verdicts import EXIT_CODES
+from arena.cli import options as opt
+from arena.cli.output import Answer, progress_bar
+from arena.data.structuring import prepare_folder
+from arena.model.errors import UsageError
+from arena.report.spreadsheets import write_grades
+from arena.runtime.plugins import expanded
+from arena.runtime.workers import DEFAULT_TIMEOUT
+from arena.search import fuzzing
+from arena.search.jobs import DEFAULT_ALPHA, DEFAULT_BUDGET
+
+
+def fuzz(
+    learners: Annotated[
+        list[str], typer.Argument(help="Registered names, module:Class or file.py:Class.")
+    ],
+    problem: opt.MaybeProblem = None,
+    claim: Annotated[
+        str | None, typer.Option(help="The guarantee.  [default: the learner's own claims]")
+    ] = None,
+    param: opt.Parameters = None,
+    where: Annotated[str | None, typer.Option(help='A precondition, such as "d >= 2".')] = None,
+    option: opt.Options = None,
+    nature: Annotated[str | None, typer.Option(help="Attack with this Nature alone.")] = None,
+    protocol: opt.Protocol = None,
+    budget: opt.Budget = DEFAULT_BUDGET,
+    alpha: Annotated[
+        float, typer.Option(help="The chance of any false probabilistic refutation.")
+    ] = DEFAULT_ALPHA,
+    timeout: opt.Timeout = DEFAULT_TIMEOUT,
+    seed: opt.Seed = 0,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder of counterexamples.")] = Path(
+        "arena-out"
+    ),
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a row for each result.")
+    ] = None,
+    jobs: opt.Jobs = None,
+    compiled: opt.Compiled = False,
+    json: opt.Json = False,
+) -> Answer:
+    """Attack claims. Several learners give a grading table."""
+    if csv:
+        prepare_folder(csv.parent)
+        if csv.is_dir():
+            raise UsageError(f"--csv names a folder, {csv}.")
+    with progress_bar("claims") as progress:
+        findings = fuzzing.fuzz(
+            [each for name in learners for each in expanded(name)],
+            problem=problem,
+            claim=claim,
+            params=opt.pairs(param),
+            where=where,
+            options=opt.options(option),
+            nature=nature,
+            protocol=protocol,
+            budget=budget,
+            alpha=alpha,
+            timeout=timeout,
+            seed=seed,
+            out=out,
+            jobs=jobs,
+            compiled=compiled,
+            progress=progress,
+        )
+    if csv:
+        write_grades(csv, findings)
+    document = {"verdict": findings.verdict, "results": findings.results}
+    return Answer(document, str(findings), EXIT_CODES[findings.verdict])
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A counterexample file.")],
+    learner: Annotated[str | None, typer.Option(help="A mended learner to replay it on.")] = None,
+    problem: opt.MaybeProblem = None,
+    option: opt.Options = None,
+    timeout: opt.Timeout = DEFAULT_TIMEOUT,
+    json: opt.Json = False,
+) -> Answer:
+    """Play a counterexample again. This runs the Python code that the file names."""
+    result = fuzzing.replay(
+        file, learner=learner, problem=problem, options=opt.options(option), timeout=timeout
+    )
+    return Answer(result, str(result), EXIT_CODES[result.verdict])

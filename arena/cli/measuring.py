@@ -1,0 +1,99 @@
+"""`arena worst`, `arena dims` and `arena samples`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from arena.claims.display import table
+from arena.claims.parameters import show_params
+from arena.cli import options as opt
+from arena.cli.output import Answer, progress_bar
+from arena.experiments import complexity
+from arena.model.records import Params
+from arena.runtime.casting import Rules
+from arena.runtime.plugins import Plugin
+from arena.runtime.workers import DEFAULT_TIMEOUT
+from arena.search import worst as solver
+from arena.search.dimensions import dimensions
+
+
+def _points(problem: str, param: list[str] | None) -> list[Params]:
+    given = opt.pairs(param)
+    return [given | point for point in Rules(Plugin.of("problem", problem)).grid(given).points()]
+
+
+def _document(results: Sequence[object]) -> object:
+    return results[0] if len(results) == 1 else {"results": results}
+
+
+def worst(
+    learner: opt.Learner,
+    problem: opt.Problem,
+    param: opt.Parameters = None,
+    option: opt.Options = None,
+    measure: Annotated[
+        str | None, typer.Option(help="[default: regret if there is one, else mistakes]")
+    ] = None,
+    budget: opt.Budget = solver.WORST_BUDGET,
+    timeout: opt.Timeout = DEFAULT_TIMEOUT,
+    seed: opt.Seed = 0,
+    compiled: opt.Compiled = False,
+    json: opt.Json = False,
+) -> Answer:
+    """Find the most that Nature can force on a learner."""
+    cases = [
+        solver.worst(
+            learner,
+            problem=problem,
+            params=point,
+            options=opt.options(option),
+            measure=measure,
+            budget=budget,
+            timeout=timeout,
+            seed=seed,
+            compiled=compiled,
+        )
+        for point in _points(problem, param)
+    ]
+    return Answer(_document(cases), "\n\n".join(map(str, cases)))
+
+
+def dims(problem: opt.Problem, param: opt.Parameters = None, json: opt.Json = False) -> Answer:
+    """Compute a class's size, VC dimension and Littlestone dimension."""
+    found = [dimensions(problem, params=point) for point in _points(problem, param)]
+    rows = [(show_params(d.params), f"{d.size:,}", str(d.vc), str(d.littlestone)) for d in found]
+    return Answer(_document(found), table((problem, "size", "VC", "Littlestone"), rows))
+
+
+def samples(
+    learner: opt.Learner,
+    problem: opt.Problem,
+    claim: Annotated[str, typer.Option(help="A claim with E[...] or P[...].")],
+    param: opt.Parameters = None,
+    option: opt.Options = None,
+    nature: Annotated[str | None, typer.Option(help="Measure against this Nature alone.")] = None,
+    budget: opt.Budget = complexity.SAMPLES_BUDGET,
+    timeout: opt.Timeout = DEFAULT_TIMEOUT,
+    seed: opt.Seed = 0,
+    jobs: opt.Jobs = None,
+    json: opt.Json = False,
+) -> Answer:
+    """Measure the sample size from which a claim holds, and how it grows."""
+    with progress_bar("points") as progress:
+        curve = complexity.samples(
+            learner,
+            problem=problem,
+            claim=claim,
+            params=opt.pairs(param),
+            options=opt.options(option),
+            nature=nature,
+            budget=budget,
+            timeout=timeout,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    return Answer(curve, str(curve))

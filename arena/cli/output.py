@@ -1,0 +1,97 @@
+"""Printing, progress bars and exit codes."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import io
+import os
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import typer
+
+from arena.claims.display import harmless
+from arena.claims.verdicts import EXIT_CODES
+from arena.model.errors import ArenaError, Fault, Undecided
+from arena.report.documents import to_json
+from arena.search.fuzzing import Progress
+
+_COLOURS = {"REFUTED": "red", "FAULT": "yellow", "ERROR": "yellow", "NOT REFUTED": "green"}
+
+
+class Answer(NamedTuple):
+    """What a command has to say, in both forms."""
+
+    document: object
+    text: str
+    code: int = 0
+
+
+def command(function: Callable[..., Answer]) -> Callable[..., None]:
+    """Prints the answer, and turns every error into its message and its exit code."""
+
+    @functools.wraps(function)
+    def run(**arguments: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        # Problems are loaded in this process, and what they print is not the answer.
+        with contextlib.redirect_stdout(sys.stderr):
+            answer = _answer(function, arguments)
+        try:
+            if arguments["json"]:
+                typer.echo(to_json(answer.document))
+            elif answer.text:
+                typer.echo(re.sub(f"(?m)^({'|'.join(_COLOURS)})", _coloured, answer.text))
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(answer.code)
+
+    return run
+
+
+def _coloured(word: re.Match[str]) -> str:
+    return typer.style(word[0], fg=_COLOURS[word[0]], bold=True)
+
+
+def _answer(function: Callable[..., Answer], arguments: dict[str, Any]) -> Answer:
+    try:
+        return function(**arguments)
+    except Fault as fault:
+        document = {"verdict": "fault", "blame": fault.blame, "message": fault.message}
+        text = harmless(f"FAULT  blame: {fault.blame}. {fault.message}")
+        return Answer(document, text, EXIT_CODES["fault"])
+    except ArenaError as error:
+        message = (
+            f"The match was not judged: {error}." if isinstance(error, Undecided) else str(error)
+        )
+        typer.echo(harmless(f"error: {message}"), err=True)
+        return Answer({"verdict": "error", "message": message}, "", EXIT_CODES["error"])
+    except KeyboardInterrupt:
+        return Answer({"verdict": "error", "message": "Interrupted."}, "", 130)
+    except BaseException as error:
+        message = f"An error inside arena, or inside a problem plugin: {error!r}"
+        typer.echo(harmless(f"{traceback.format_exc()}error: {message}"), err=True)
+        return Answer({"verdict": "error", "message": message}, "", 4)
+
+
+@contextlib.contextmanager
+def progress_bar(what: str) -> Iterator[Progress | None]:
+    """On standard error, and only if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        *progress.Progress.get_default_columns()[:2],
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(what, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

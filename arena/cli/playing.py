@@ -1,0 +1,87 @@
+"""`arena play`."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+import typer
+
+from arena.cli import options as opt
+from arena.cli.output import Answer
+from arena.data.datasets import Reading
+from arena.data.playing import DataJob
+from arena.model.errors import UsageError
+from arena.report.matches import LISTED_NUMBERS, data_document, describe_match, match_document
+from arena.runtime import playing
+from arena.runtime.plugins import Plugin
+from arena.runtime.workers import DATA_TIMEOUT, DEFAULT_TIMEOUT, Crew
+
+
+def play(
+    learner: opt.Learner,
+    nature: Annotated[str | None, typer.Argument(help="Named as a learner is.")] = None,
+    problem: opt.MaybeProblem = None,
+    param: opt.Parameters = None,
+    option: opt.Options = None,
+    protocol: opt.Protocol = None,
+    data: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="LIBSVM, CSV, TSV or sklearn:NAME, as Nature."),
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column of labels or of observations.")
+    ] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="A column to read as a bag of words.")
+    ] = None,
+    positive: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="The positive label.")
+    ] = None,
+    holdout: Annotated[
+        float, typer.Option(metavar="FRACTION", help="Rows to keep back for a test error.")
+    ] = 0.0,
+    seed: opt.Seed = 0,
+    timeout: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="For one call to a player.  [default: 10, or 600 with --data]"
+        ),
+    ] = None,
+    compiled: opt.Compiled = False,
+    json: opt.Json = False,
+) -> Answer:
+    """Play one match, against a Nature or a data file."""
+    params, options = opt.pairs(param), opt.options(option)
+    if (nature is None) == (data is None):
+        raise UsageError("Name either a Nature or --data FILE.")
+    if data is not None:
+        job = DataJob(
+            learner=Plugin.of("learner", learner, options),
+            reading=Reading(source=data, label=label, text=text, positive=positive),
+            problem=Plugin.of("problem", problem) if problem else None,
+            params=params,
+            protocol=protocol,
+            holdout=holdout,
+            seed=seed,
+            compiled=compiled,
+        )
+        with Crew(1, DATA_TIMEOUT if timeout is None else timeout, quiet=False) as crew:
+            document = crew.run(data_document, job)
+        return Answer(document, describe_match(f"{learner} on {data}", document))
+    if label or text or positive or holdout:
+        raise UsageError("--label, --text, --positive and --holdout go with --data.")
+    if problem is None:
+        raise UsageError("A match needs a problem: give --problem.")
+    players = Plugin.of("learner", learner), Plugin.of("nature", nature)
+    arguments = {"problem": Plugin.of("problem", problem), "params": params, "options": options}
+    arguments |= {"protocol": protocol, "compiled": compiled}
+    with Crew(1, DEFAULT_TIMEOUT if timeout is None else timeout, quiet=False) as crew:
+        document = crew.run(_played, players, arguments, seed)
+    return Answer(document, describe_match(f"{learner} against {nature} on {problem}", document))
+
+
+def _played(players: tuple[Plugin, Plugin], arguments: dict[str, Any], seed: int) -> dict[str, Any]:
+    pairing = playing.pair(*players, **arguments)
+    setup = pairing.setup
+    numbers = setup.params.get("T", 0) * getattr(getattr(setup.problem, "domain", None), "d", 1)
+    return match_document(pairing.play(seed, transcript=numbers <= LISTED_NUMBERS))

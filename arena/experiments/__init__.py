@@ -1,0 +1,1 @@
+"""Scenarios, the result store, and measured sample complexity."""

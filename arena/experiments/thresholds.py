@@ -1,0 +1,171 @@
+"""The sample size from which a claim holds, at one setting of the other parameters.
+
+Error need not fall as m grows: a test that works at m may fail at m + 1. So nothing is bisected.
+Sizes double until the claim clearly holds, and then a window is scanned for the last size at
+which it fails, on the hardest instances found near there.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+
+import attrs
+import numpy as np
+
+from arena.claims.claim import OnAverage
+from arena.claims.parameters import COUNTS
+from arena.model.errors import Unfit, UsageError
+from arena.model.meter import meter
+from arena.model.seeds import stream
+from arena.search.contracts import Contract
+from arena.search.instances import Instances
+from arena.search.jobs import Found
+from arena.search.racing import Runner
+from arena.search.stage import Rung, Stage
+from arena.search.trials import Trials
+
+_Z = 2.0
+_CANDIDATES = 24
+_WINDOW = 12
+_HARDEST = 2
+
+
+@attrs.frozen
+class Threshold:
+    m: int | None
+    low: int
+    """The claim clearly failed just below this."""
+    high: int | None
+    """The claim clearly held at every size tried from this one up."""
+    trials: int
+
+
+def find_threshold(stage: Stage) -> Threshold:
+    if stage.role == "online" or not isinstance(stage.scope.statement, OnAverage):
+        raise UsageError("`samples` needs a statistical learner and a claim with E[...] or P[...].")
+    for name in set(stage.open) - {"m"}:
+        raise UsageError(f"`samples` chooses only m. Give -p {name}=..., or several values of it.")
+    try:
+        Contract(stage).check()
+        stage.open_budget()
+        return _Scan(stage).threshold()
+    except Found as found:
+        assert found.fault is not None
+        raise found.fault from None
+
+
+class _Scan:
+    def __init__(self, stage: Stage) -> None:
+        self.stage, self.rng = stage, stream(stage.seed, "scan", *stage.job.params.items())
+        self.instances = Instances(stage, self.rng)
+        self.point = next(stage.scope.grid.points())
+        self.hardest: list[Trials] = []
+        self.at: dict[int, list[Runner]] = {}
+
+    def _rung(self, m: int) -> Rung:
+        return self.stage.admit(self.stage.rung({**self.point, "m": m}))
+
+    def _runner(self, trials: Trials | None, count: int, steps: float) -> list[Runner]:
+        if trials is not None:
+            with self.instances.excusing(trials.case):
+                runner = Runner(trials, int(self.rng.integers(2**48)), "")
+                runner.run(count, steps)
+                return [runner]
+        return []
+
+    def _carried(self, rung: Rung) -> list[Trials | None]:
+        return [each.at(rung) for each in self.hardest]
+
+    def _race(self, m: int, steps: float) -> None:
+        """Find the hardest instances at m by successive halving, and measure them afresh."""
+        rung, stop = self._rung(m), meter.steps + steps / 2
+        entered = self._carried(rung)
+        while len(entered) < _CANDIDATES and (meter.steps < stop or len(entered) < 8):
+            vary = self.hardest and len(entered) % 4 == 0 and entered[0]
+            entered.append(self.instances.varied(vary) if vary else self.instances.fresh(rung))
+        runners = [r for each in entered for r in self._runner(each, 12, steps / 4 / len(entered))]
+        while len(runners) > _HARDEST:
+            runners = sorted(runners, key=lambda each: -each.hope)[
+                : max(_HARDEST, len(runners) // 2)
+            ]
+            for runner in runners:
+                runner.run(max(12, runner.count), steps / 8 / len(runners))
+        if not runners:
+            raise self.stage.ledger.refusal or UsageError("No legal instance could be found.")
+        self.hardest = [runner.trials for runner in runners]
+        self._open(m, rung, steps / 8)
+
+    def _open(self, m: int, rung: Rung, steps: float) -> None:
+        """Fresh trials, since those that chose an instance flatter it."""
+        carried = self._carried(rung)
+        self.at[m] = self.at.get(m, []) + [
+            r for each in carried for r in self._runner(each, 64, steps / len(carried))
+        ]
+
+    def _z(self, m: int) -> float:
+        return max((runner.z for runner in self.at[m]), default=0)
+
+    def _refine(self, m: int, steps: float) -> None:
+        doubtful = [runner for runner in self.at[m] if runner.z > -1.5 * _Z]
+        for runner in doubtful:
+            runner.run(runner.count // 2 + 8, steps / len(doubtful))
+
+    def _bracket(self) -> int | None:
+        """The first power of two at which, and at the next, the claim seems to hold."""
+        m, holding, share = 1, 0, self.stage.job.budget / 40
+        while holding < 2:
+            if m > COUNTS["m"][1] or (self.stage.left < 0 and not holding):
+                return None
+            try:
+                failing = m > 1 and self._z(m // 2) > 2 * _Z
+                if failing:
+                    self._open(m, self._rung(m), share / 4)
+                if not failing or self._z(m) < 2 * _Z:
+                    self._race(m, share)
+            except Unfit:
+                # Too large to draw, or a size at which the claim has no value.
+                if m > 2**16:
+                    return m // 2 if holding else None
+                self.at[m], holding, m = [], 0, 2 * m
+                continue
+            for _ in range(6):
+                if abs(self._z(m)) < _Z:
+                    self._refine(m, share / 8)
+            holding, m = (holding + 1) * (self._z(m) <= 0), 2 * m
+        return m // 4
+
+    def _estimate(self) -> Threshold:
+        sizes = sorted(m for m in self.at if self.at[m])
+
+        def after_last(least_z: float) -> int | None:
+            last = max((m for m in sizes if self._z(m) > least_z), default=0)
+            return next((m for m in sizes if m > last), None)
+
+        low = 1 + max((m for m in sizes if self._z(m) > _Z), default=0)
+        return Threshold(after_last(0), low, after_last(-_Z), self.stage.ledger.matches)
+
+    def threshold(self) -> Threshold:
+        if (top := self._bracket()) is None:
+            return attrs.evolve(self._estimate(), m=None, high=None)
+        share = max(self.stage.left, self.stage.job.budget / 2) / 40
+        stop = meter.steps + 40 * share
+        self._race(max(1, round(top * 0.7)), 6 * share)
+        for zoom in range(40):
+            found = self._estimate()
+            low, high = found.low, found.high or 2 * max(self.at)
+            if meter.steps > stop or low >= high:
+                break
+            # Go a little past the top, where a lone failure may lie above the first success.
+            window = np.geomspace(low, max(high + 2, math.ceil(high * 1.08)), _WINDOW).round()
+            for m in (
+                sorted({int(each) for each in window} - self.at.keys())
+                if zoom % 4 == 0 and zoom < 16
+                else ()
+            ):
+                with contextlib.suppress(Unfit):
+                    self._open(m, self._rung(m), share / 6)
+            doubtful = [m for m in self.at if m >= low and self.at[m] and self._z(m) > -1.25 * _Z]
+            for m in doubtful:
+                self._refine(m, 4 * share / len(doubtful))
+        return self._estimate()

@@ -1,0 +1,83 @@
+"""One match, as a JSON document and as text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from arena.claims.display import harmless, number, table
+from arena.claims.parameters import show_params
+from arena.data.playing import DataJob
+from arena.model.records import Match
+from arena.report.documents import plain
+from arena.search.stories import show_input
+
+_SHOWN_ROUNDS = 30
+LISTED_NUMBERS = 100_000
+
+
+def match_document(match: Match) -> dict[str, Any]:
+    """What can leave a worker: no object of a plugin's."""
+    document = {
+        "protocol": match.protocol,
+        "params": match.params,
+        "measures": match.measures,
+        "intervals": match.intervals,
+        "witness": None if match.witness is None else str(match.witness),
+        "proper": match.proper,
+        "seconds": match.seconds,
+        "notes": match.notes,
+    }
+    if isinstance(match.answer, np.ndarray) and match.answer.size <= LISTED_NUMBERS:
+        document["estimate"] = match.answer
+    if match.protocol != "batch" and match.transcript:
+        document["transcript"] = [each._asdict() for each in match.transcript]
+    return dict(plain(document))
+
+
+def data_document(job: DataJob) -> dict[str, Any]:
+    played = job.play()
+    about = {"rows": played.rows, "features": played.features, "labels": played.labels}
+    return match_document(played.match) | about
+
+
+def describe_match(title: str, document: Mapping[str, Any]) -> str:
+    lines = [f"{title}: {document['protocol']}, {show_params(document['params'])}"]
+    if "rows" in document:
+        lines.append(f"{document['rows']:,} rows, {document['features']:,} features")
+    if labels := document.get("labels"):
+        lines.append("labels: " + ", ".join(f"{name} → {y:g}" for name, y in labels.items()))
+    if rounds := document.get("transcript"):
+        rows = [
+            (
+                str(t),
+                show_input(np.array(each["x"])),
+                number(each["prediction"]),
+                number(each["y"]),
+                "mistake"
+                * (isinstance(each["prediction"], int) and each["prediction"] != each["y"]),
+            )
+            for t, each in enumerate(rounds, 1)
+        ]
+        if len(rows) > _SHOWN_ROUNDS:
+            rows[_SHOWN_ROUNDS - 6 : -5] = [("…", "", "", "", "")]
+        lines.append(table(("round", "x", "predicted", "label", ""), rows))
+    for name, value in document["measures"].items():
+        low, high = document["intervals"].get(name, (None, None))
+        ends = (
+            ""
+            if low is None
+            else f"  (an estimate, within {low:.4g} to {np.inf if high is None else high:.4g})"
+        )
+        lines.append(f"{name} = {number(np.inf if value is None else value)}{ends}")
+    if "estimate" in document:
+        lines.append(
+            f"estimate: {np.array2string(np.array(document['estimate']), precision=4, threshold=24)}"
+        )
+    if document["witness"]:
+        lines.append(f"witness: {document['witness']}")
+    if document["proper"] is not None:
+        lines.append(f"the hypothesis is {'proper' if document['proper'] else 'not proper'}")
+    return harmless("\n".join([*lines, *(f"note: {note}" for note in document["notes"])]))
