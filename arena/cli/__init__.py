@@ -9,7 +9,7 @@ from arena.cli.output import command
 
 app = typer.Typer(
     help="State a learning guarantee; arena tries to break it.",
-    epilog="Exit codes: 0 not refuted, 1 refuted, 2 wrong call or bad file, 3 fault, 4 error in arena.",
+    epilog="Exit codes: 0 not refuted, 1 refuted, 2 bad call or file, 3 fault, 4 error in arena.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -7,6 +7,7 @@ import io
 import re
 from collections.abc import Callable
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import attrs
@@ -139,7 +140,7 @@ def _libsvm(path: Path) -> Dataset:
         try:
             X = load_svmlight_file(io.BytesIO(text.encode()))[0]
         except (ValueError, OverflowError) as error:
-            return f"each index must be a whole number, once and in rising order, with a value ({error})"
+            return f"each index must be a whole number, given once and in rising order ({error})"
         return X if np.isfinite(X.data).all() else "a value is NaN or infinite"
 
     for row, (_, label, _) in enumerate(rows):
@@ -226,7 +227,7 @@ def _table(sheet: Sheet, reading: Reading) -> Dataset:
             for j in features
         ]
         words = ", ".join(sheet.name(j) for j in features if j not in numeric)
-        notes = [f"Each value is a feature of its own in: {words[:200]}."] * bool(words)
+        notes = [f"Each value is a feature of its own in: {shorten(words, 200)}."] * bool(words)
     dense = all(isinstance(part, np.ndarray) for part in parts)
     X = (
         np.hstack(parts)

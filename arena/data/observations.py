@@ -36,11 +36,9 @@ def read_observations(
     for j in chosen if shared else ():
         while not sheet.columns[j][-1]:
             sheet.columns[j].pop()
-    notes = (
-        sheet.notes + [f"The first row, {', '.join(sheet.header)}, is the header."]
-        if sheet.header
-        else sheet.notes
-    )
+    notes = list(sheet.notes)
+    if sheet.header:
+        notes.append(f"The first row, {', '.join(sheet.header)}, is the header.")
     points, sizes = [], []
     for group in [chosen] if shared else [[j] for j in chosen]:
         coded, size, words = _coded(sheet, group, n)
@@ -66,9 +64,9 @@ def _coded(sheet: Sheet, columns: list[int], n: int | None) -> tuple[list[Array]
         words = f"The domain is the {size:,} values from {start} to {start + size - 1}."
         return [each.astype(np.int64) - start for each in values], size, words
     cells = [[cell.casefold() for cell in sheet.columns[j]] for j in columns]
-    for j, each in zip(columns, cells, strict=True):
-        if "" in each:
-            raise sheet.error(each.index(""), j, "the cell is empty.")
+    for j, column in zip(columns, cells, strict=True):
+        if "" in column:
+            raise sheet.error(column.index(""), j, "the cell is empty.")
     names = sorted(set().union(*cells))
     if n is not None and len(names) > n:
         raise UsageError(f"{sheet.path} has {len(names):,} different values, but n is {n:,}.")

@@ -20,7 +20,7 @@ LISTED_NUMBERS = 100_000
 
 def match_document(match: Match) -> dict[str, Any]:
     """What can leave a worker: no object of a plugin's."""
-    document = {
+    document: dict[str, Any] = {
         "protocol": match.protocol,
         "params": match.params,
         "measures": match.measures,
@@ -73,9 +73,8 @@ def describe_match(title: str, document: Mapping[str, Any]) -> str:
         )
         lines.append(f"{name} = {number(np.inf if value is None else value)}{ends}")
     if "estimate" in document:
-        lines.append(
-            f"estimate: {np.array2string(np.array(document['estimate']), precision=4, threshold=24)}"
-        )
+        estimate = np.array2string(np.array(document["estimate"]), precision=4, threshold=24)
+        lines.append(f"estimate: {estimate}")
     if document["witness"]:
         lines.append(f"witness: {document['witness']}")
     if document["proper"] is not None:

@@ -38,9 +38,18 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, ob
 
 
 def write_grades(path: Path, findings: Findings) -> None:
-    columns = (
-        ["learner", "problem", "claim", "verdict", "blame", "message", "params", "rounds", "counterexample", "hollow"]
-    )
+    columns = [
+        "learner",
+        "problem",
+        "claim",
+        "verdict",
+        "blame",
+        "message",
+        "params",
+        "rounds",
+        "counterexample",
+        "hollow",
+    ]
     rows = (
         {name: getattr(result, name) for name in columns}
         | {"params": show_params(result.params), "counterexample": str(result.counterexample or "")}
