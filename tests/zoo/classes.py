@@ -216,20 +216,26 @@ class BisectionOnTheReals:
     update = BisectionOffByOne.update
 
 
+def winnow(name, learner, claim, verdict="refuted"):
+    return Case(name, learner, SPARSE, claim, verdict)
+
+
+def table(name, learner, claim, params, verdict="refuted"):
+    return Case(name, learner, "finite", claim, verdict, params=params)
+
+
 CASES = [
-    Case("conjunctions-claim-d", "literal-elimination", "conjunctions", "mistakes <= d", "refuted"),
-    Case("winnow-without-demotion", WinnowWithoutDemotion, SPARSE, WINNOW, "refuted"),
     Case(
-        "winnow-claims-promotions", "winnow", SPARSE, "mistakes <= k * ceil(log2(d)) + 1", "refuted"
+        "4: conjunctions-claim-d", "literal-elimination", "conjunctions", "mistakes <= d", "refuted"
     ),
-    Case(
-        "halving-claims-ldim", "halving", "finite", "mistakes <= littlestone", "refuted", params=GAP
-    ),
-    Case("winnow-promotes-when-right", EagerWinnow, SPARSE, TEXTBOOK_WINNOW, "refuted"),
-    Case("winnow-adds-one", AdditiveWinnow, SPARSE, TEXTBOOK_WINNOW, "refuted"),
-    Case("winnow-demotes-all", WinnowThatDemotesAll, SPARSE, TEXTBOOK_WINNOW, "refuted"),
-    Case("winnow-in-bytes", ByteWinnow, SPARSE, TEXTBOOK_WINNOW, "refuted"),
-    Case("elimination-claims-winnows-bound", "disjunction-elimination", SPARSE, WINNOW, "refuted"),
+    winnow("5: winnow-without-demotion", WinnowWithoutDemotion, WINNOW),
+    winnow("11: winnow-claims-promotions", "winnow", "mistakes <= k * ceil(log2(d)) + 1"),
+    table("12: halving-claims-ldim", "halving", "mistakes <= littlestone", GAP),
+    winnow("33: winnow-promotes-when-right", EagerWinnow, TEXTBOOK_WINNOW),
+    winnow("34: winnow-adds-one", AdditiveWinnow, TEXTBOOK_WINNOW),
+    winnow("winnow-demotes-all", WinnowThatDemotesAll, TEXTBOOK_WINNOW),
+    winnow("winnow-in-bytes", ByteWinnow, TEXTBOOK_WINNOW),
+    winnow("elimination-claims-winnows-bound", "disjunction-elimination", WINNOW),
     Case(
         "literals-one-at-a-time", LiteralsOneAtATime, "conjunctions", "mistakes <= d + 1", "refuted"
     ),
@@ -244,14 +250,7 @@ CASES = [
     Case("neighbouring-clauses", NeighbouringClauses, "k-cnf", CLAUSES, "refuted"),
     Case("list-deletes-rules", ListThatDeletesRules, "decision-lists", LISTS, "refuted"),
     Case("parity-over-the-reals", ParityOverTheReals, "parities", "mistakes <= d", "refuted"),
-    Case(
-        "first-consistent-row",
-        FirstConsistentRow,
-        "finite",
-        "mistakes <= log2(size)",
-        "refuted",
-        params=SINGLETONS,
-    ),
+    table("first-consistent-row", FirstConsistentRow, "mistakes <= log2(size)", SINGLETONS),
     Case("soa-claims-vc", "soa", "boolean-halfspaces", "mistakes <= vc", "refuted"),
     Case("bisection-off-by-one", BisectionOffByOne, "thresholds", BISECTION, "refuted"),
     Case(
@@ -261,21 +260,16 @@ CASES = [
         "mistakes <= 12",
         "refuted",
     ),
-    Case(
-        "strict-winnow",
-        StrictWinnow,
-        SPARSE,
-        "mistakes <= 3 * k * (floor(log2(d)) + 1) + 1",
-        "not-refuted",
+    winnow(
+        "strict-winnow", StrictWinnow, "mistakes <= 3 * k * (floor(log2(d)) + 1) + 1", "not-refuted"
     ),
-    Case("integer-winnow", IntegerWinnow, SPARSE, WINNOW, "not-refuted"),
-    Case(
+    winnow("integer-winnow", IntegerWinnow, WINNOW, "not-refuted"),
+    table(
         "halving-ties-by-point",
         HalvingWithTiesByPoint,
-        "finite",
         "mistakes <= floor(log2(size))",
+        GAP,
         "not-refuted",
-        params=GAP,
     ),
     Case(
         "lazy-halving",

@@ -88,7 +88,7 @@ class ErmOnDistinctExamples(Erm):
 
 CASES = [
     Case(
-        "intervals-with-30",
+        "19: intervals-with-30",
         "tightest-interval",
         "intervals",
         PAC,
@@ -96,7 +96,7 @@ CASES = [
         params=USUAL | {"m": 30},
     ),
     Case(
-        "thresholds-with-28",
+        "20: thresholds-with-28",
         "tightest-threshold",
         "thresholds",
         PAC,

@@ -191,14 +191,14 @@ def right(name, learner, claim):
 
 
 CASES = [
-    wrong("hedge with the wrong sign", WrongSign, TUNED),
-    wrong("the leader claims a root-T regret", Leader, ANYTIME),
+    wrong("7: hedge with the wrong sign", WrongSign, TUNED),
+    wrong("8: the leader claims a root-T regret", Leader, ANYTIME),
     wrong("averaged leaders claim a root-T regret", AveragedLeaders, ANYTIME),
-    wrong("hedge with a falling rate claims the tuned bound", RateOfTheRound, TUNED),
-    wrong("hedge at rate 1 claims a root-T regret", RateOne, ANYTIME),
-    wrong("weighted majority whose weights underflow", FloatMajority, MAJORITY),
-    wrong("perturbed leader that reuses its noise", ReusedNoise, PERTURBED),
-    wrong("hedge that draws an expert claims every run", DrawsAnExpert, TUNED),
+    wrong("13: hedge with a falling rate claims the tuned bound", RateOfTheRound, TUNED),
+    wrong("14: hedge at rate 1 claims a root-T regret", RateOne, ANYTIME),
+    wrong("15: weighted majority whose weights underflow", FloatMajority, MAJORITY),
+    wrong("16: perturbed leader that reuses its noise", ReusedNoise, PERTURBED),
+    wrong("18: hedge that draws an expert claims every run", DrawsAnExpert, TUNED),
     wrong("anytime hedge that never reweighs the past", NeverReweighs, ANYTIME),
     wrong("hedge that truncates fractional losses", WholeLosses, TUNED),
     wrong("hedge that learns from mistakes only", LearnsFromMistakesOnly, TUNED),
