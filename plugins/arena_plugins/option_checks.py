@@ -1,4 +1,4 @@
-"""Checks on a player's options, which arrive as the user wrote them. Most are attrs validators."""
+"""Checks on a player's options, which arrive as the user wrote them."""
 
 from __future__ import annotations
 
@@ -11,15 +11,25 @@ import attrs
 from arena import UsageError
 
 
+def _number(value: object) -> float:
+    """NaN, which lies in no range, for anything but a number."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        return math.nan
+    return float(value)
+
+
 def check_positive(name: str, value: object, below: float = math.inf) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, numbers.Real)
-        or not 0 < float(value) < below
-    ):
+    if not 0 < (number := _number(value)) < below:
         limit = f" below {below:g}" if math.isfinite(below) else ""
         raise UsageError(f"{name} must be a positive number{limit}, not {value!r}.")
-    return float(value)
+    return number
+
+
+def check_up_to(name: str, value: object, most: float = math.inf) -> float:
+    if not (0 <= (number := _number(value)) <= most and math.isfinite(number)):
+        limit = f"from 0 to {most:g}" if math.isfinite(most) else "finite and at least 0"
+        raise UsageError(f"{name} must be {limit}, not {value!r}.")
+    return number
 
 
 def positive(_: object, field: attrs.Attribute[Any], value: object) -> None:

@@ -1,5 +1,7 @@
 """The problems' promises and proposals, and the Natures that play them."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -227,6 +229,7 @@ def test_members_are_varied(problem):
     ("nature", "option"),
     [("spike", "mass"), ("zipf", "exponent"), ("dirichlet", "concentration"), ("gaps", "share")],
 )
-def test_a_bad_option_of_a_nature_is_named(nature, option):
+@pytest.mark.parametrize("value", [-1, "half", math.nan])
+def test_a_bad_option_of_a_nature_is_named(nature, option, value):
     with pytest.raises(arena.UsageError, match=option):
-        shown(nature, "uniformity", options={f"nature.{option}": -1}, n=4, eps=0.1)
+        shown(nature, "uniformity", options={f"nature.{option}": value}, n=4, eps=0.1)

@@ -4,13 +4,8 @@ from __future__ import annotations
 
 import attrs
 
-from arena import Array, ConceptClass, Problem, Unfit
-
-
-def concept_class(problem: Problem) -> ConceptClass:
-    if not isinstance(problem, ConceptClass):
-        raise Unfit(f"This player needs a concept class, and {problem.name} promises none.")
-    return problem
+from arena import Array, ConceptClass
+from arena_plugins.problem_checks import concept_class
 
 
 @attrs.define

@@ -52,3 +52,20 @@ class Halfspace:
 def _is_coarse(values: Array | float) -> bool:
     """Products of multiples of 2^-16 add up without rounding while they stay below 2^20."""
     return not np.any(np.multiply(values, 2.0**16) % 1)
+
+
+def is_halfspace(concept: object, d: int) -> bool:
+    return (
+        type(concept) is Halfspace
+        and concept.w.shape == (d,)
+        and bool(np.isfinite(concept.w).all() and np.isfinite(concept.theta))
+    )
+
+
+def some_direction(d: int, rng: np.random.Generator) -> Array:
+    """A vector that is not 0: an axis, a point of {-1, 0, 1}^d, or a Gaussian."""
+    kind = rng.integers(4)
+    w = rng.integers(-1, 2, size=d) * float(kind > 0) if kind < 2 else rng.normal(size=d)
+    if not w.any():
+        w[rng.choice([0, d - 1, int(rng.integers(d))])] = rng.choice([-1, 1])
+    return np.asarray(w)

@@ -1,14 +1,14 @@
 from __future__ import annotations
 
-import math
 from typing import ClassVar
 
 import attrs
 
-from arena import Array, Claim, UsageError
+from arena import Array, Claim
 from arena_plugins.distributions.counts import Observed, counts_of
 from arena_plugins.distributions.deviation import RADIUS
 from arena_plugins.distributions.shapes import normalised
+from arena_plugins.option_checks import check_up_to
 
 
 @attrs.frozen
@@ -33,8 +33,7 @@ class AddConstant:
     constant: float = 1
 
     def __attrs_post_init__(self) -> None:
-        if not 0 <= self.constant < math.inf:
-            raise UsageError(f"constant must be finite and at least 0, not {self.constant:g}.")
+        check_up_to("constant", self.constant)
 
     def estimate(self, sample: Observed) -> Array:
         return normalised(counts_of(sample) + self.constant)

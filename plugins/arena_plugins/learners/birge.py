@@ -7,8 +7,9 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from arena import Array, Claim, UsageError
+from arena import Array, Claim
 from arena_plugins.distributions.counts import Observed, counts_of
+from arena_plugins.option_checks import check_positive, check_up_to
 
 
 @attrs.frozen
@@ -42,8 +43,8 @@ class Birge:
     growth: float | None = None
 
     def __attrs_post_init__(self) -> None:
-        if self.growth is not None and not 0 < self.growth <= 1:
-            raise UsageError(f"growth must be above 0 and at most 1, not {self.growth:g}.")
+        if self.growth is not None:
+            check_up_to("growth", check_positive("growth", self.growth), 1)
 
     def estimate(self, sample: Observed) -> Array:
         counts = counts_of(sample)

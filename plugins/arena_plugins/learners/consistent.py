@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 
 from arena import Array, Claim, ConceptClass, Hypothesis, Undecided
-from arena_plugins.concepts.version_space import concept_class
+from arena_plugins.problem_checks import concept_class
 
 
 def _occam(problem: str, log_size: str) -> Claim:

@@ -48,7 +48,7 @@ class TightestBox:
 
     Its 2d faces cut off at most 2d uniform spacings, so P(risk > eps) is at most
     P(Binomial(m, eps) < 2d), and m = 1.582·(2d − 1 + ln(1/delta))/eps is enough.
-    Source: Blumer, Ehrenfeucht, Haussler and Warmuth (1989), who ask for (2d/eps)·ln(2d/delta).
+    Source: Blumer, Ehrenfeucht, Haussler and Warmuth (1989).
     """
 
     labels: ClassVar = (0, 1)

@@ -3,7 +3,7 @@ from __future__ import annotations
 import numpy as np
 
 from arena import Array, Game, Problem
-from arena_plugins.natures.iid import labelled
+from arena_plugins.problem_checks import labelled
 
 
 class Contrarian:

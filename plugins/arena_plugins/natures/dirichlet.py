@@ -2,9 +2,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from arena import Problem, UsageError
+from arena import Problem
 from arena_plugins.distributions.placing import Placed
 from arena_plugins.distributions.shapes import dirichlet
+from arena_plugins.option_checks import check_positive
 
 
 class Dirichlet(Placed):
@@ -18,6 +19,5 @@ class Dirichlet(Placed):
         self, problem: Problem, rng: np.random.Generator, concentration: float = 1
     ) -> None:
         super().__init__(problem)
-        if not 0 < concentration < 1e100:
-            raise UsageError(f"concentration must be positive and finite, not {concentration:g}.")
+        check_positive("concentration", concentration, below=1e100)
         self._settle(self._arranged(dirichlet(self._size, concentration, rng)))

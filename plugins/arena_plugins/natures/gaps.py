@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from arena import Problem, UsageError
+from arena import Problem
 from arena_plugins.distributions.placing import Placed
 from arena_plugins.distributions.shapes import gaps
+from arena_plugins.option_checks import check_positive, check_up_to
 
 
 class Gaps(Placed):
@@ -18,7 +19,6 @@ class Gaps(Placed):
 
     def __init__(self, problem: Problem, rng: np.random.Generator, share: float = 0.25) -> None:
         super().__init__(problem)
-        if not 0 < share <= 1:
-            raise UsageError(f"share must be above 0 and at most 1, not {share:g}.")
+        check_up_to("share", check_positive("share", share), 1)
         support = math.ceil(share * self._size)
         self._settle(self._arranged(gaps(self._size, support, rng)), at_eps=False)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arena import Array, BrokenPromise, FiniteDistribution, Problem, Undecided, Unfit, UsageError
-from arena_plugins.concepts.version_space import concept_class
+from arena import Array, BrokenPromise, FiniteDistribution, Problem, Undecided, Unfit
+from arena_plugins.option_checks import check_positive
+from arena_plugins.problem_checks import concept_class
 
 _MOST_AXES = 256
 _MOST_SEARCHED = 6
@@ -26,8 +27,8 @@ class HeavyPoint:
         self, problem: Problem, rng: np.random.Generator, eps: float = 0.05, spread: float = 8
     ) -> None:
         self.problem, self.rng = concept_class(problem), rng
-        if not all(isinstance(each, int | float) and each > 0 for each in (eps, spread)):
-            raise UsageError(f"eps and spread must be positive, not {eps!r} and {spread!r}.")
+        check_positive("eps", eps)
+        check_positive("spread", spread)
         self.X, self.y = self._instance()
         light = len(self.y) - 1
         mass = min(spread * eps, light / (light + 1))

@@ -9,16 +9,9 @@ from arena import (
     ConceptClass,
     Distribution,
     FiniteDistribution,
-    LabelledProblem,
     Problem,
-    Unfit,
 )
-
-
-def labelled(problem: Problem) -> LabelledProblem:
-    if not isinstance(problem, LabelledProblem):
-        raise Unfit(f"This Nature gives labelled examples, and {problem.name} has none.")
-    return problem
+from arena_plugins.problem_checks import labelled
 
 
 class Iid:

@@ -3,8 +3,9 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from arena import Array, Hypothesis, Problem, Unfit, UsageError
+from arena import Array, Hypothesis, Problem, Unfit
 from arena_plugins.geometry.gaussian import GaussianHalfspace
+from arena_plugins.option_checks import check_up_to
 from arena_plugins.problems.unrestricted import Unrestricted
 
 
@@ -37,8 +38,7 @@ class LabelNoise:
     def __init__(self, problem: Problem, rng: np.random.Generator, noise: float = 0.1) -> None:
         if not isinstance(problem, Unrestricted):
             raise Unfit(f"label-noise plays only on unrestricted, not on {problem.name}.")
-        if not (isinstance(noise, int | float) and 0 <= noise <= 0.5):
-            raise UsageError(f"noise must be from 0 to 0.5, not {noise!r}.")
+        check_up_to("noise", noise, 0.5)
         self.noisy, self.rng = Noisy(problem.natural_distribution(rng), noise), rng
 
     def examples(self, count: int) -> tuple[Array, Array]:

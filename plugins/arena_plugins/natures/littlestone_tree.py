@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 
 from arena import Array, ConceptClass, Game, Problem, Unfit
-from arena_plugins.concepts.version_space import VersionSpace, concept_class
+from arena_plugins.concepts.version_space import VersionSpace
+from arena_plugins.problem_checks import concept_class
 
 
 class LittlestoneTree:

@@ -2,10 +2,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from arena import Problem, UsageError
+from arena import Problem
 from arena_plugins.distributions.placing import Placed
 from arena_plugins.distributions.property import Property, far_instance, mixture, plainest_member
 from arena_plugins.distributions.shapes import point_mass, spike
+from arena_plugins.option_checks import check_up_to
 
 
 class Spike(Placed):
@@ -18,8 +19,7 @@ class Spike(Placed):
 
     def __init__(self, problem: Problem, rng: np.random.Generator, mass: float = 0.5) -> None:
         super().__init__(problem)
-        if not 0 <= mass <= 1:
-            raise UsageError(f"mass is a probability, and cannot be {mass:g}.")
+        check_up_to("mass", mass, 1)
         point = int(rng.integers(self._size))
         if not isinstance(problem, Property) or problem.eps is None:
             self._settle(self._arranged(spike(self._size, point, mass)))

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
-from arena import Problem, UsageError
+from arena import Problem
 from arena_plugins.distributions.placing import Placed
 from arena_plugins.distributions.shapes import zipf
+from arena_plugins.option_checks import check_up_to
 
 
 class Zipf(Placed):
@@ -14,6 +15,5 @@ class Zipf(Placed):
 
     def __init__(self, problem: Problem, exponent: float = 1) -> None:
         super().__init__(problem)
-        if not exponent >= 0:
-            raise UsageError(f"exponent must be at least 0, not {exponent:g}.")
+        check_up_to("exponent", exponent)
         self._settle(self._arranged(zipf(self._size, exponent)))

@@ -9,10 +9,9 @@ import attrs
 import numpy as np
 
 from arena import Array, ConceptClass, Cube, Unfit
-from arena_plugins.geometry.halfspace import Halfspace
+from arena_plugins.concepts.masks import some_variables
+from arena_plugins.geometry.halfspace import Halfspace, is_halfspace
 from arena_plugins.geometry.separation import separate
-from arena_plugins.problems.conjunctions import some_variables
-from arena_plugins.problems.halfspaces import is_halfspace
 
 _MOST_LISTED_VARIABLES = 5
 

@@ -8,22 +8,7 @@ import attrs
 import numpy as np
 
 from arena import Array, ConceptClass, Cube
-
-
-def some_variables(d: int, rng: np.random.Generator) -> Array:
-    """A mask for a target: none, all, the first, the last, or any number of the d variables."""
-    kind = rng.integers(8)
-    if kind < 4:
-        return np.asarray(
-            [np.arange(d) < 0, np.arange(d) < d, np.arange(d) < 1, np.arange(d) == d - 1][kind]
-        )
-    return np.asarray(rng.permutation(d) < int((d + 1) ** rng.random()))
-
-
-def list_words(words: list[str], joint: str) -> str:
-    if len(words) > 8:
-        words = [*words[:4], f"{len(words) - 5} more", words[-1]]
-    return f" {joint} ".join(words)
+from arena_plugins.concepts.masks import is_mask, list_words, names, some_variables
 
 
 @attrs.frozen(eq=False)
@@ -35,9 +20,7 @@ class MonotoneConjunction:
         return np.asarray(X[:, self.variables].all(axis=1), dtype=np.int64)
 
     def __str__(self) -> str:
-        return (
-            list_words([f"x{j + 1}" for j in np.flatnonzero(self.variables)], "and") or "always 1"
-        )
+        return list_words(names(self.variables), "and") or "always 1"
 
 
 @attrs.frozen(slots=False)
@@ -62,11 +45,7 @@ class MonotoneConjunctions(ConceptClass):
         return 1 << self.d
 
     def contains(self, concept: object) -> bool:
-        return (
-            type(concept) is MonotoneConjunction
-            and concept.variables.shape == (self.d,)
-            and concept.variables.dtype == bool
-        )
+        return type(concept) is MonotoneConjunction and is_mask(concept.variables, self.d)
 
     def random_concept(self, rng: np.random.Generator) -> MonotoneConjunction:
         return MonotoneConjunction(some_variables(self.d, rng))

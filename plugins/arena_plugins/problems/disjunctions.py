@@ -11,8 +11,7 @@ import numpy as np
 
 from arena import Array, ConceptClass, Cube, Hypothesis
 from arena_plugins.concepts.hitting import hitting_set
-from arena_plugins.concepts.masks import is_mask, mask_of, names
-from arena_plugins.problems.conjunctions import list_words, some_variables
+from arena_plugins.concepts.masks import is_mask, list_words, mask_of, names, some_variables
 
 _MOST_LISTED_VARIABLES = 12
 

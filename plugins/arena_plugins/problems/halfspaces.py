@@ -8,25 +8,8 @@ import numpy as np
 
 from arena import Array, Ball, ConceptClass
 from arena_plugins.geometry.gaussian import GaussianHalfspace
-from arena_plugins.geometry.halfspace import Halfspace
+from arena_plugins.geometry.halfspace import Halfspace, is_halfspace, some_direction
 from arena_plugins.geometry.separation import separate
-
-
-def is_halfspace(concept: object, d: int) -> bool:
-    return (
-        type(concept) is Halfspace
-        and concept.w.shape == (d,)
-        and bool(np.isfinite(concept.w).all() and np.isfinite(concept.theta))
-    )
-
-
-def some_direction(d: int, rng: np.random.Generator) -> Array:
-    """A vector that is not 0: an axis, a point of {-1, 0, 1}^d, or a Gaussian."""
-    kind = rng.integers(4)
-    w = rng.integers(-1, 2, size=d) * float(kind > 0) if kind < 2 else rng.normal(size=d)
-    if not w.any():
-        w[rng.choice([0, d - 1, int(rng.integers(d))])] = rng.choice([-1, 1])
-    return np.asarray(w)
 
 
 @attrs.frozen(slots=False)

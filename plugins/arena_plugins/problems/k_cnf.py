@@ -11,8 +11,7 @@ import numpy as np
 
 from arena import Array, ConceptClass, Cube, Unfit
 from arena_plugins.concepts.hitting import hitting_set
-from arena_plugins.concepts.masks import literal
-from arena_plugins.problems.conjunctions import list_words
+from arena_plugins.concepts.masks import list_words, literal
 
 Clause = tuple[tuple[int, int], ...]
 """Pairs (variable, value): the clause holds if x has at least one of them."""

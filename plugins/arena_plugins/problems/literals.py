@@ -9,8 +9,7 @@ import attrs
 import numpy as np
 
 from arena import Array, ConceptClass, Cube
-from arena_plugins.concepts.masks import is_mask, literal
-from arena_plugins.problems.conjunctions import list_words, some_variables
+from arena_plugins.concepts.masks import is_mask, list_words, literal, some_variables
 
 
 @attrs.frozen(eq=False)

@@ -7,9 +7,8 @@ import attrs
 import numpy as np
 
 from arena import TOLERANCE, Array, Ball, ConceptClass, Undecided, UsageError
-from arena_plugins.geometry.halfspace import Halfspace
+from arena_plugins.geometry.halfspace import Halfspace, is_halfspace, some_direction
 from arena_plugins.geometry.margins import nearest_in_hull
-from arena_plugins.problems.halfspaces import is_halfspace, some_direction
 
 
 @attrs.frozen(slots=False)

@@ -9,8 +9,7 @@ import numpy as np
 
 from arena import Array, ConceptClass, Cube
 from arena_plugins.concepts.equations import Echelon, equations
-from arena_plugins.concepts.masks import is_mask, names
-from arena_plugins.problems.conjunctions import list_words, some_variables
+from arena_plugins.concepts.masks import is_mask, list_words, names, some_variables
 
 
 @attrs.frozen(eq=False)

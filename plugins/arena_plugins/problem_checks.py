@@ -1,0 +1,17 @@
+"""Checks that a problem is of the kind that a player needs."""
+
+from __future__ import annotations
+
+from arena import ConceptClass, LabelledProblem, Problem, Unfit
+
+
+def labelled(problem: Problem) -> LabelledProblem:
+    if not isinstance(problem, LabelledProblem):
+        raise Unfit(f"This Nature gives labelled examples, and {problem.name} has none.")
+    return problem
+
+
+def concept_class(problem: Problem) -> ConceptClass:
+    if not isinstance(problem, ConceptClass):
+        raise Unfit(f"This player needs a concept class, and {problem.name} promises none.")
+    return problem
