@@ -1,11 +1,14 @@
-"""The mistake-bounded learners."""
+"""The mistake-bounded learners, and every class under every protocol."""
 
 import math
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import arena
+from arena.strategies import examples
 from arena_plugins.learners.winnow import Winnow
 
 
@@ -94,3 +97,47 @@ def test_winnow_grows_like_log_d_and_the_perceptron_like_a_power():
 def test_a_learner_says_why_it_cannot_play(learner, problem, params, options, words):
     with pytest.raises(arena.UsageError, match=words):
         arena.play(learner, "iid", problem=problem, params=params, options=options)
+
+
+CLASSES = {
+    **{name: {"d": 3} for name in ["monotone-conjunctions", "conjunctions", "parities"]},
+    **{name: {"d": 3} for name in ["decision-lists", "boolean-halfspaces", "boxes", "halfspaces"]},
+    **{name: {"d": 3, "k": 2} for name in ["monotone-disjunctions", "k-cnf"]},
+    **{name: {"n": 9} for name in ["thresholds", "intervals"]},
+    "margin-halfspaces": {"d": 3, "gamma": 0.2},
+    "finite": {"table": [[0, 0, 1], [0, 1, 1], [1, 0, 0]]},
+}
+
+
+@pytest.mark.parametrize("problem", CLASSES)
+@pytest.mark.parametrize(
+    ("protocol", "learner", "nature", "size"),
+    [
+        ("batch", "consistent", "iid", "m"),
+        ("online", "perceptron", "iid", "T"),
+        ("adaptive", "perceptron", "contrarian", "T"),
+    ],
+)
+def test_every_class_plays_every_protocol_and_names_a_witness(
+    problem, protocol, learner, nature, size
+):
+    match = arena.play(learner, nature, problem=problem, params=CLASSES[problem] | {size: 12})
+    assert match.protocol == protocol
+    assert match.witness.predict(match.transcript.X).tolist() == match.transcript.y.tolist()
+    assert match.seconds > 0
+
+
+@pytest.mark.parametrize("problem", CLASSES)
+@settings(max_examples=5)
+@given(data=st.data())
+def test_every_class_has_a_strategy_whose_examples_the_referee_accepts(problem, data):
+    X, y = data.draw(examples(problem, **CLASSES[problem]))
+
+    class Drawn:
+        def example(self, game):
+            return X[game.round - 1], y[game.round - 1]
+
+    match = arena.play(
+        "perceptron", Drawn, problem=problem, params=CLASSES[problem] | {"T": len(y)}
+    )
+    assert match.witness.predict(X).tolist() == y.tolist()

@@ -20,6 +20,7 @@ from arena_plugins.problems.linear_regression import LinearRegression
 seeds = st.integers(0, 2**32)
 DUEL = np.array([0.0, 1.0])
 COVER = [1 / 2, 1 / 2, 3 / 4, 3 / 4, 15 / 16, 15 / 16]
+COVER += [35 / 32, 35 / 32, 315 / 256, 315 / 256, 693 / 512, 693 / 512]
 DETERMINISTIC = [
     "weighted-majority",
     "hedge",
@@ -64,6 +65,13 @@ def test_an_expert_whose_weight_underflowed_comes_back_exactly(learner):
     assert fed(learner, DUEL, 1).predict(DUEL) == fresh
 
 
+def test_a_million_one_sided_rounds_lose_nothing():
+    # Losses add up, so one update on scaled advice stands for a thousand rounds.
+    hedge = fed(Hedge(2, 1, eta=1), 1000 * DUEL, 0, 1000)
+    fed(fed(hedge, 1000 * DUEL[::-1], 0, 999), DUEL, 1, 999)
+    assert hedge.predict(DUEL) == pytest.approx(1 / (1 + math.e))
+
+
 def test_the_worst_cases_of_hedge_are_those_of_dynamic_programming():
     assert worst_duel(lambda: Hedge(2, 10), 10) == pytest.approx(1.637, abs=5e-4)
     falling = {"eta": math.sqrt(8 * math.log(2)), "anytime": True}
@@ -78,7 +86,7 @@ def test_anytime_hedge_reweighs_the_whole_past_at_the_present_rate():
 
 @pytest.mark.parametrize("learner", DETERMINISTIC)
 def test_no_learner_beats_the_minimax_regret(learner):
-    for T in 1, 3, 6:
+    for T in 1, 6, 12:
         worst = arena.worst(learner, problem="experts", params={"N": 2, "T": T}, budget=20_000)
         assert worst.value >= COVER[T - 1] - 1e-9
 

@@ -22,6 +22,6 @@ def test_river_predicts_the_sum_of_the_advice_first_and_a_weighted_mean_after():
 
 
 def test_river_is_blamed_for_leaving_the_unit_interval_in_the_first_round():
-    (result,) = arena.fuzz(f"{EXAMPLE}:RiverEWA", jobs=1).results
+    (result,) = arena.fuzz(f"{EXAMPLE}:RiverEWA", jobs=1, out=None).results
     assert (result.verdict, result.blame, result.rounds) == ("fault", "learner", 1)
     assert "numbers in [0, 1]" in result.message
