@@ -4,6 +4,7 @@ from arena.claims.claim import Claim
 from arena.data.tables import read_numbers
 from arena.experiments.complexity import samples
 from arena.experiments.installed import installed
+from arena.experiments.running import run
 from arena.model.concepts import Concept, ConceptClass
 from arena.model.distributions import FiniteDistribution, Sample, total_variation
 from arena.model.domains import Ball, Box, Cube, Domain, Line
@@ -60,6 +61,7 @@ __all__ = [
     "play",
     "read_numbers",
     "replay",
+    "run",
     "samples",
     "squared_loss",
     "total_variation",

@@ -14,10 +14,18 @@ from arena.model.errors import Side
 from arena.model.numbers import Interval
 from arena.model.records import Params
 
-Verdict = Literal["not-refuted", "refuted", "error", "fault"]
-"""`error` marks a claim that could not be attacked, among others that could."""
+Verdict = Literal["not-refuted", "refuted", "error", "fault", "played", "skipped"]
+"""`error` marks a claim that could not be attacked, among others that could. In a scenario, a pair
+that has no claim is `played`, and one that does not fit is `skipped`."""
 
-EXIT_CODES: Mapping[Verdict, int] = {"not-refuted": 0, "refuted": 1, "error": 2, "fault": 3}
+EXIT_CODES: Mapping[Verdict, int] = {
+    "not-refuted": 0,
+    "played": 0,
+    "skipped": 0,
+    "refuted": 1,
+    "error": 2,
+    "fault": 3,
+}
 
 
 @attrs.frozen(kw_only=True)

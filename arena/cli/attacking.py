@@ -33,9 +33,7 @@ def fuzz(
     nature: Annotated[str | None, typer.Option(help="Attack with this Nature alone.")] = None,
     protocol: opt.Protocol = None,
     budget: opt.Budget = DEFAULT_BUDGET,
-    alpha: Annotated[
-        float, typer.Option(help="The chance of any false probabilistic refutation.")
-    ] = DEFAULT_ALPHA,
+    alpha: opt.Alpha = DEFAULT_ALPHA,
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     seed: opt.Seed = 0,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder of counterexamples.")] = Path(

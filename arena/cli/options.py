@@ -36,6 +36,7 @@ Seed = Annotated[int, typer.Option(help="All randomness derives from this.")]
 Budget = Annotated[
     int, typer.Option(metavar="STEPS", help="A step is one round of a small learner.")
 ]
+Alpha = Annotated[float, typer.Option(help="The chance of any false probabilistic refutation.")]
 Timeout = Annotated[
     float,
     typer.Option(metavar="SECONDS", help="The processor time allowed for one call to a player."),

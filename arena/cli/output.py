@@ -45,7 +45,9 @@ def command(function: Callable[..., Answer]) -> Callable[..., None]:
             if arguments["json"]:
                 typer.echo(to_json(answer.document))
             elif answer.text:
-                typer.echo(re.sub(f"(?m)^({'|'.join(_COLOURS)})", _coloured, answer.text))
+                typer.echo(
+                    re.sub(rf"(?m)(?:^|(?<=^  ))({'|'.join(_COLOURS)})\b", _coloured, answer.text)
+                )
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise typer.Exit(answer.code)

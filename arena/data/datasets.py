@@ -34,6 +34,10 @@ class Reading:
     text: str | None = None
     positive: str | None = None
 
+    @property
+    def short_name(self) -> str:
+        return Path(self.source).name
+
 
 @attrs.frozen(eq=False)
 class Dataset:

@@ -112,7 +112,8 @@ class DataJob:
         grid = rules.grid({**self.params, **sizes})
         reject_unused(self.params, rules.wanted | learner.wanted | grid.inputs | set(sizes))
         problem, params = rules.settle(grid, only_point(grid))
-        return Setup(problem, params, learner.enter(problem, params, compiled=self.compiled), role)
+        entrant = learner.enter(problem, params, compiled=self.compiled and role == "online")
+        return Setup(problem, params, entrant, role)
 
     def _learn(self, setup: Setup, train: _File, test: _File) -> Match:
         problem, coins = setup.problem, derive(self.seed, "learner", self.learner.short_name)

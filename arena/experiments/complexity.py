@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from arena.claims.claim import Claim, parse_claim
+from arena.claims.claim import Claim, OnAverage, parse_claim
 from arena.claims.display import Printable, harmless, table
 from arena.claims.parameters import show_params
 from arena.experiments.thresholds import find_threshold
@@ -50,6 +50,11 @@ class Growth:
     exponent: float
     interval: Interval
 
+    def __str__(self) -> str:
+        low, high = self.interval
+        base = f"({self.variable})" if "/" in self.variable else self.variable
+        return f"m grows like {base}**{self.exponent:.2f}, the exponent in [{low:.2f}, {high:.2f}]"
+
 
 @attrs.frozen(kw_only=True)
 class SampleComplexity(Printable):
@@ -71,11 +76,7 @@ class SampleComplexity(Printable):
             for point in self.points
         ]
         lines = [table(("parameters", "m", "interval", "proved enough"), rows)]
-        lines += [
-            f"m grows like ({g.variable})**{g.exponent:.2f}, "
-            f"with the exponent in [{g.interval.low:.2f}, {g.interval.high:.2f}]"
-            for g in self.growth
-        ]
+        lines += map(str, self.growth)
         body = "\n".join(lines).replace("\n", "\n  ")
         return harmless(f"SAMPLES  {self.claim}  ({self.learner} on {self.problem})\n  {body}")
 
@@ -158,8 +159,8 @@ def _size_of(claim: Claim, stage: Stage) -> int | None:
     params = {**(claim.params or {}), **job.params}
     asked, promised = stage.scope.statement, parse_claim(claim.text)
     # A claim made for any delta covers a question that gives the number.
-    if (name := getattr(promised, "bound", None) and promised.bound.name) and name not in params:  # type: ignore[union-attr]
-        params[name] = asked.bound.text  # type: ignore[union-attr]
+    if isinstance(promised, OnAverage) and isinstance(asked, OnAverage) and promised.bound.name:
+        params.setdefault(promised.bound.name, asked.bound.text)
     own = Stage(attrs.evolve(job, claim=claim.text, params=params, where=claim.where, nature=None))
     if own.open:
         return None

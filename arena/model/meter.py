@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
+
 from arena.model.errors import Side
 
 SLOT: dict[Side, int] = {"learner": 0, "nature": 1}
@@ -27,6 +30,15 @@ class Meter:
             self._ticket += 1 << 20
             self.calls[slot] = self._ticket
         return outer
+
+    @contextlib.contextmanager
+    def pause(self) -> Iterator[None]:
+        """Around the engine's own work in the middle of a player's call."""
+        outer, self.calls[0], self.calls[1] = self.calls.tolist(), 0, 0
+        try:
+            yield
+        finally:
+            self.calls[0], self.calls[1] = outer
 
 
 meter = Meter()

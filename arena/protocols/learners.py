@@ -94,7 +94,6 @@ class OnlineSeat(LearnerSeat):
 
     def play(self, X: Array, y: Array) -> Array:
         """The predictions in a block of rounds: `predict` and `update` in turn, only faster."""
-        meter.steps += len(y) * self.entrant.price
         loop = self.entrant.block_loop or OnlineSeat.interpret
         outer = meter.enter(_SLOT)
         try:
@@ -104,6 +103,7 @@ class OnlineSeat(LearnerSeat):
         return self.from_learner(predictions)
 
     def interpret(self, X: Array, y: Array) -> Array:
+        meter.steps += len(y) * self.entrant.price
         predictions: list[float] = []
         keep, calls, start = predictions.append, meter.calls, self.round
         predict, update = self.player.predict, self.player.update

@@ -11,6 +11,8 @@ from typing import Any
 import attrs
 import numpy as np
 
+from arena.model.records import Moves
+
 
 def plain(value: object) -> Any:
     """Only what JSON has. A number that is not finite becomes null."""
@@ -20,12 +22,13 @@ def plain(value: object) -> Any:
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
         return value
-    if attrs.has(type(value)):
-        return plain(attrs.asdict(value, recurse=False))  # type: ignore[arg-type]
+    if attrs.has(kind := type(value)):
+        listed = (field.name for field in attrs.fields(kind) if field.metadata.get("json", True))
+        return {name: plain(getattr(value, name)) for name in listed}
     if isinstance(value, Mapping):
         return {str(key): plain(each) for key, each in value.items()}
-    if isinstance(value, tuple) and hasattr(value, "X"):
-        return plain(value._asdict())  # type: ignore[attr-defined]
+    if isinstance(value, Moves):
+        return plain(value._asdict())
     if isinstance(value, list | tuple):
         return [plain(each) for each in value]
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)

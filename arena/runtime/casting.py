@@ -20,6 +20,7 @@ from arena.protocols.learners import OnlineSeat
 from arena.protocols.matches import learner_roles
 from arena.protocols.seats import Entrant
 from arena.runtime.adapters import is_adapter
+from arena.runtime.compiled import compiled_entrant
 from arena.runtime.plugins import Plugin
 
 REQUIRED = inspect.Parameter.empty
@@ -68,7 +69,7 @@ class Loaded:
                 f"not supply. Give -p {missing[0]}=... or -o {prefix}{missing[0]}=..."
             )
         width = problem.domain.d if isinstance(problem, LabelledProblem) else 0
-        return Entrant(
+        entrant = Entrant(
             side="learner" if self.plugin.kind == "learner" else "nature",
             name=self.name,
             factory=self.factory,
@@ -76,6 +77,9 @@ class Loaded:
             is_random="rng" in self.arguments,
             price=1 + width / 1000,
         )
+        if compiled and isinstance(problem, LabelledProblem):
+            return compiled_entrant(entrant, problem)
+        return entrant
 
 
 def offered(problem: Problem, names: Collection[str]) -> dict[str, Any]:

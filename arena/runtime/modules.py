@@ -29,12 +29,11 @@ def _searching(folder: str) -> Iterator[None]:
 
 
 def run_file(path: Path) -> types.ModuleType:
-    """The module's `__neighbours__` lists the files beside it that it imported."""
     source = path.read_bytes()
     module = types.ModuleType(f"arena_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    known, neighbours = set(sys.modules), []
+    known = set(sys.modules)
     try:
         with _searching(str(path.parent)):
             exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
@@ -44,9 +43,7 @@ def run_file(path: Path) -> types.ModuleType:
             file = vars(sys.modules[name]).get("__file__") if sys.modules[name] else None
             top = path.parent / name.partition(".")[0]
             if file and (file == f"{top}.py" or file.startswith(f"{top}{os.sep}")):
-                neighbours.append(file)
                 del sys.modules[name]
-    vars(module)["__neighbours__"] = neighbours
     return module
 
 

@@ -22,7 +22,11 @@ from arena.protocols.sources import Source
 from arena.runtime.adapters import is_adapter
 from arena.runtime.casting import Loaded, Rules, sizes_of
 
-DEFAULT_SIZES = {"T": 100, "m": 100}
+_DEFAULT_SIZES = {"T": 100, "m": 100}
+
+
+def default_sizes(role: str, grid: Grid) -> dict[str, int]:
+    return {n: size for n, size in _DEFAULT_SIZES.items() if n in sizes_of(role) - grid.names}
 
 
 def roles_of(
@@ -40,7 +44,7 @@ class Pairing:
     setup: Setup
     nature: Entrant
     style: str
-    names: tuple[str, str]
+    nature_name: str
 
     @classmethod
     def of(
@@ -53,33 +57,37 @@ class Pairing:
         protocol: str | None = None,
         compiled: bool = False,
     ) -> Pairing:
-        role, style = _agree(roles_of(learner, rules, protocol, grid.names), nature, protocol)
-        defaults = {n: v for n, v in DEFAULT_SIZES.items() if n in sizes_of(role) - grid.names}
-        problem, params = rules.settle(grid, {**point, **defaults})
+        role, style = agree(roles_of(learner, rules, protocol, grid.names), nature, protocol)
+        problem, params = rules.settle(grid, {**point, **default_sizes(role, grid)})
         for name in sizes_of(role) - params.keys():
             raise UsageError(f"A tester needs the parameter {name}. Give -p {name}=...")
-        setup = Setup(problem, params, learner.enter(problem, params, compiled=compiled), role)
-        names = learner.plugin.short_name, nature.plugin.short_name
-        return cls(setup, nature.enter(problem, params), style, names)
+        entrant = learner.enter(problem, params, compiled=compiled and role == "online")
+        setup = Setup(problem, params, entrant, role)
+        return cls(setup, nature.enter(problem, params), style, nature.plugin.short_name)
+
+    def seeds(self, seed: int) -> tuple[int, int]:
+        """The learner's and Nature's. Neither depends on the learner, so all face the same data."""
+        return derive(seed, "learner"), derive(seed, "nature", self.nature_name)
 
     def play(self, seed: int, *, transcript: bool = True, hide_coins: bool = False) -> Match:
-        """Nature's stream does not depend on who the learner is, so learners face the same data."""
-        coins = derive(seed, "learner", self.names[0])
-        nature = Seat(self.nature, derive(seed, "nature", self.names[1]))
+        coins, nature_seed = self.seeds(seed)
+        nature = Seat(self.nature, nature_seed)
         if self.style != "batch":
             return play_sequential(
                 self.setup, nature, self.style, coins, transcript=transcript, hide_coins=hide_coins
             )
         instance = certify(self.setup, nature.call("distribution"), nature)
-        match = play_statistical(self.setup, instance, coins, stream(seed, "sample", self.names[1]))
-        proper = instance.problem.is_proper(match.answer) if isinstance(instance, Source) else None
+        match = play_statistical(self.setup, instance, coins, stream(coins, "sample"))
+        proper = None
+        if transcript and isinstance(instance, Source):
+            proper = instance.problem.is_proper(match.answer)
         return attrs.evolve(match, proper=proper, notes=match.notes + nature.notes)
 
 
-def _agree(roles: list[str], nature: Loaded, protocol: str | None) -> tuple[str, str]:
+def agree(roles: list[str], nature: Loaded, protocol: str | None) -> tuple[str, str]:
     try:
         return roles[0], nature_style(nature.name, nature.factory, roles[0], protocol)
     except Misfit:
         if len(roles) == 1:
             raise
-        return _agree(roles[1:], nature, protocol)
+        return agree(roles[1:], nature, protocol)

@@ -45,7 +45,14 @@ _ENVIRONMENT = {
 class Crew:
     """The workers of one command. None outlives the `with` block, however that ends."""
 
-    def __init__(self, jobs: int | None, timeout: float, *, quiet: bool = True) -> None:
+    def __init__(
+        self,
+        jobs: int | None,
+        timeout: float,
+        *,
+        quiet: bool = True,
+        on_dismissal: Callable[[], None] = lambda: None,
+    ) -> None:
         import loky
         import psutil
 
@@ -56,21 +63,24 @@ class Crew:
         self.jobs, self.timeout, self.quiet = jobs or loky.cpu_count(), timeout, quiet
         self.memory = psutil.virtual_memory().total // max(4, self.jobs)
         self._workers: set[Worker] = set()
+        self._warm: list[Worker] = []
         self._lock = threading.Lock()
+        self._own, self._on_dismissal = threading.local(), on_dismissal
         self.dismissed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._dismiss()
+        self.dismiss()
 
-    def _dismiss(self) -> None:
+    def dismiss(self) -> None:
         with self._lock:
             self.dismissed = True
             workers, self._workers = self._workers, set()
         for worker in workers:
             worker.stop()
+        self._on_dismissal()
 
     def hire(self) -> Worker:
         """A fresh process, which starts to load at once."""
@@ -79,6 +89,14 @@ class Crew:
                 raise concurrent.futures.CancelledError
             worker = Worker(self)
             self._workers = {each for each in self._workers if each.alive} | {worker}
+        return worker
+
+    def warm(self) -> Worker:
+        """The calling thread's own process, which lasts until it dies or a `map` ends."""
+        worker: Worker | None = getattr(self._own, "worker", None)
+        if worker is None or not worker.alive:
+            worker = self._own.worker = self.hire()
+            self._warm.append(worker)
         return worker
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
@@ -91,7 +109,13 @@ class Crew:
 
         A job runs in a thread of this process, and hires the workers that it needs.
         """
-        waiting = iter(items)
+        try:
+            yield from self._map(job, iter(items))
+        finally:
+            for worker in self._warm:
+                worker.stop()
+
+    def _map(self, job: Callable[[Item], T], waiting: Iterator[Item]) -> Iterator[T]:
         with concurrent.futures.ThreadPoolExecutor(self.jobs) as threads:
             running: set[concurrent.futures.Future[T]] = set()
             try:
@@ -103,7 +127,7 @@ class Crew:
                     done, running = concurrent.futures.wait(running, return_when="FIRST_COMPLETED")
                     yield from (future.result() for future in done)
             except BaseException:
-                self._dismiss()
+                self.dismiss()
                 raise
 
 

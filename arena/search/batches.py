@@ -20,9 +20,10 @@ from arena.model.records import Moves, Params
 from arena.model.seeds import derive, stream
 from arena.search.instances import Instances, explicit, merged, simpler
 from arena.search.jobs import Case, Found
+from arena.search.ledger import nearness
 from arena.search.repeats import symbols
 from arena.search.shrinking import clutter, column_choices, same_finding, smaller_points
-from arena.search.stage import Rung, Stage, nearness
+from arena.search.stage import Rung, Stage
 from arena.search.trials import Trials
 
 _SHRINK_STEPS = 150_000

@@ -20,8 +20,9 @@ from arena.model.records import Moves, join
 from arena.protocols.learners import OnlineSeat
 from arena.protocols.referee import read_examples
 from arena.search.jobs import Found
+from arena.search.ledger import nearness
 from arena.search.probes import play_moves
-from arena.search.stage import Rung, Stage, nearness
+from arena.search.stage import Rung, Stage
 
 _MOST_ROUNDS = 2_000_000
 

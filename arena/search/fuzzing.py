@@ -21,7 +21,7 @@ from arena.runtime.plugins import Plugin
 from arena.runtime.workers import DEFAULT_TIMEOUT, Crew
 from arena.search import files
 from arena.search.hunt import Outcome, hunt
-from arena.search.jobs import DEFAULT_ALPHA, DEFAULT_BUDGET, Counterexample, Job
+from arena.search.jobs import DEFAULT_ALPHA, DEFAULT_BUDGET, Counterexample, Job, check_alpha
 from arena.search.rerun import rerun
 from arena.search.scope import Scope
 
@@ -75,7 +75,7 @@ def fuzz(
         compiled=compiled,
     )
     with Crew(jobs, timeout) as crew:
-        work = _plan(crew, template, learners)
+        work = plan_jobs(crew, template, learners)
         tests = sum(
             isinstance(j, Job) and isinstance(parse_claim(j.claim), OnAverage) for j in work
         )
@@ -84,7 +84,8 @@ def fuzz(
             if isinstance(job := work[index], Result):
                 return index, job
             try:
-                shared = attrs.evolve(job, alpha=alpha / max(tests, 1))
+                saved = files.saved_for(job, folder) if folder else ()
+                shared = attrs.evolve(job, alpha=alpha / max(tests, 1), saved=saved)
                 return index, attack(crew, shared, folder, alone=len(work) == 1)
             except UsageError as error:
                 if len(work) == 1:
@@ -112,8 +113,7 @@ def _check_call(
             raise UsageError("A claim needs a problem: give --problem.")
     if not budget >= 1:
         raise UsageError(f"The budget must be at least 1 step, not {budget}.")
-    if not 0 < alpha < 1:
-        raise UsageError(f"alpha must lie between 0 and 1, and cannot be {alpha}.")
+    check_alpha(alpha)
 
 
 def _unattacked(learner: Plugin, job: Job, error: UsageError | Fault) -> Result:
@@ -134,7 +134,7 @@ def _inspect(player: Plugin) -> tuple[frozenset[str], tuple[Claim, ...]]:
     return loaded.wanted, declared_claims(loaded)
 
 
-def _plan(crew: Crew, template: Job, learners: list[Plugin]) -> list[Job | Result]:
+def plan_jobs(crew: Crew, template: Job, learners: list[Plugin]) -> list[Job | Result]:
     """A job for each learner and claim. Mistakes in the call are raised here, before any search."""
     used: frozenset[str] = Scope(template).used if template.claim else frozenset()
     if template.claim and template.params.keys() <= used:
@@ -183,8 +183,6 @@ def _declared(job: Job, claims: tuple[Claim, ...]) -> Iterator[Job]:
 
 def attack(crew: Crew, job: Job, folder: Path | None, *, alone: bool = False) -> Result:
     """Search in one process, and confirm in another. `alone` starts the second one early."""
-    if folder:
-        job = attrs.evolve(job, saved=files.saved_for(job, folder))
     searcher, fresh = crew.hire(), crew.hire() if alone else None
     try:
         outcome = searcher.run(hunt, job)
@@ -215,8 +213,8 @@ def _confirmed(outcome: Outcome, replayed: Result) -> tuple[Result, bool]:
     if replayed.numerical:
         notes += ("Numerical: this counterexample needs inputs that are closer than 1e-6.",)
     message = replayed.message + ", replayed in a fresh process" * (replayed.verdict == "refuted")
-    details = {"found_by": first.found_by, "coverage": first.coverage, "notes": notes}
-    return attrs.evolve(replayed, message=message, **details), True  # type: ignore[arg-type]
+    searched = attrs.evolve(replayed, found_by=first.found_by, coverage=first.coverage)
+    return attrs.evolve(searched, message=message, notes=notes), True
 
 
 def replay(

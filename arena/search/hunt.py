@@ -69,6 +69,8 @@ def _search(stage: Stage) -> None:
                     Bench(stage, rung).offer(example.case, example.seed)
                 else:
                     judge(Trials(stage, rung, example.case), example.seed)
+    if not stage.job.budget:
+        return
     if race:
         race.search()
     elif stage.role == "online":

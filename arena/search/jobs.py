@@ -8,13 +8,18 @@ import attrs
 
 from arena.claims.verdicts import Result, Verdict
 from arena.model.distributions import FiniteDistribution
-from arena.model.errors import Fault
+from arena.model.errors import Fault, UsageError
 from arena.model.numbers import Array
 from arena.model.records import Moves, Params
 from arena.runtime.plugins import Plugin
 
 DEFAULT_BUDGET = 1_000_000
 DEFAULT_ALPHA = 1e-6
+
+
+def check_alpha(alpha: float) -> None:
+    if not 0 < alpha < 1:
+        raise UsageError(f"alpha must lie between 0 and 1, and cannot be {alpha}.")
 
 
 @attrs.frozen(eq=False)
@@ -44,6 +49,7 @@ class Job:
     protocol: str | None = None
     seed: int = 0
     budget: int = DEFAULT_BUDGET
+    """With 0, only the `saved` counterexamples are tried."""
     alpha: float = DEFAULT_ALPHA
     compiled: bool = False
     saved: tuple[Counterexample, ...] = ()

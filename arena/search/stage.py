@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import collections
 import functools
 import itertools
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,11 +11,11 @@ import attrs
 
 from arena.claims.claim import Always, OnAverage, Statement
 from arena.claims.parameters import COUNTS, MOST_POINTS, show_params
-from arena.claims.verdicts import Approach, Coverage
 from arena.model.errors import ArenaError, Misfit, UsageError
 from arena.model.meter import meter
 from arena.model.numbers import Interval
 from arena.model.players import LEARNER_METHODS
+from arena.model.problem import Problem
 from arena.model.records import Params
 from arena.model.seeds import derive, stream
 from arena.protocols.matches import nature_style, needs
@@ -27,6 +25,7 @@ from arena.runtime.pairing import roles_of
 from arena.runtime.plugins import Plugin, registered
 from arena.search.jobs import Case, Counterexample, Job
 from arena.search.ladders import climb
+from arena.search.ledger import Ledger
 from arena.search.prices import priced
 from arena.search.scope import Scope
 
@@ -129,20 +128,15 @@ class Stage:
         for name in sorted(self.scope.statement.names - self.scope.measures - values.keys()):
             if name != "T" or not self.elastic:
                 raise UsageError(f"The claim reads {name}, which is no number here.")
-        entrant = self.learner.enter(problem, params, compiled=self.job.compiled)
+        compiled = self.job.compiled and self.role == "online"
+        entrant = self.learner.enter(problem, params, compiled=compiled)
         setup = Setup(problem, params, entrant, self.role)
         settled = {name: params[name] for name in point}
         return Rung(settled, setup, self.scope.statement.given(values), rank)
 
     def ranges(self, rung: Rung, rounds: int | None = None) -> dict[str, Any]:
         """What each measure can come to, in a match of that many rounds."""
-        ranges = rung.setup.problem.ranges(self.role)
-        if self.role != "online":
-            return dict(ranges)
-        T = rounds or rung.setup.params["T"]
-        return {"T": T} | {
-            name: Interval(T * low, T * high) for name, (low, high) in ranges.items()
-        }
+        return ranges_at(rung.setup.problem, self.role, rounds or rung.setup.params.get("T", 1))
 
     @functools.cached_property
     def plan(self) -> list[tuple[Rung, bool]]:
@@ -226,55 +220,8 @@ class Stage:
         )
 
 
-@attrs.define
-class Ledger:
-    """What has been tried so far."""
-
-    matches: int = 0
-    unjudged: int = 0
-    could_fail: bool = False
-    search: str = "contract checks"
-    steps: collections.Counter[str] = attrs.field(factory=collections.Counter)
-    checks: dict[str, str] = attrs.field(factory=dict)
-    exhausted: dict[str, tuple[str, float]] = attrs.field(factory=dict)
-    notes: list[str] = attrs.field(factory=list)
-    refusal: UsageError | None = None
-    """The first reason that a player gave for not playing."""
-    closest: tuple[float, Approach] | None = None
-    _sizes: dict[str, Interval] = attrs.field(factory=dict)
-
-    def note(self, text: str) -> None:
-        if text not in self.notes and len(self.notes) < 8:
-            self.notes.append(text)
-
-    def tried(self, params: Params) -> None:
-        """Count a size only once something was played at it that could have broken the claim."""
-        self.could_fail = True
-        for name, value in params.items():
-            if isinstance(value, int | float):
-                low, high = self._sizes.get(name, (value, value))
-                self._sizes[name] = Interval(min(low, value), max(high, value))
-
-    def approach(self, nearness: float, value: float, bound: float, params: Params) -> None:
-        if self.closest is None or nearness > self.closest[0]:
-            self.closest = nearness, Approach(value=value, bound=bound, params=params)
-
-    def coverage(self, spent: float) -> Coverage:
-        return Coverage(
-            steps=int(spent),
-            matches=self.matches,
-            unjudged=self.unjudged,
-            sizes=self._sizes,
-            closest=self.closest[1] if self.closest else None,
-            exhausted=tuple(
-                f"{inputs}, {'for any length' if math.isinf(depth) else f'to round {depth}'}{at}"
-                for at, (inputs, depth) in self.exhausted.items()
-            ),
-            searches={name: int(steps) for name, steps in self.steps.items()},
-            checks=self.checks,
-        )
-
-
-def nearness(value: float, bound: float) -> float:
-    """1 at the bound, and less below it."""
-    return 1 + (value - bound) / (max(abs(bound), abs(value)) or 1)
+def ranges_at(problem: Problem, role: str, T: int) -> dict[str, Any]:
+    ranges = problem.ranges(role)
+    if role != "online":
+        return dict(ranges)
+    return {"T": T} | {name: Interval(T * low, T * high) for name, (low, high) in ranges.items()}

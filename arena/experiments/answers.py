@@ -1,0 +1,79 @@
+"""Doing a scenario's tasks, except those whose answers are in the store."""
+
+from __future__ import annotations
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from arena.experiments.store import Store
+from arena.experiments.tasks import Task
+from arena.model.errors import Fault, Misfit, UsageError
+from arena.model.numbers import Interval
+from arena.report.standings import Standing
+from arena.runtime.workers import Crew
+from arena.search.fuzzing import Progress
+
+
+def settle(
+    crew: Crew, work: list[Standing | Task], store: Store, folder: Path, progress: Progress | None
+) -> tuple[Standing, ...]:
+    def attempt(item: tuple[int, Task]) -> tuple[int, Task, Standing]:
+        standing = item[1].standing
+        try:
+            return *item, item[1].work(crew)
+        except Fault as fault:
+            changes: dict[str, Any] = {"verdict": "fault", "blame": fault.blame}
+            return *item, attrs.evolve(standing, message=fault.message, **changes)
+        except UsageError as error:
+            changes = {"verdict": "skipped" if isinstance(error, Misfit) else "error"}
+            return *item, attrs.evolve(standing, message=str(error), **changes)
+
+    results = {i: each for i, each in enumerate(work) if isinstance(each, Standing)}
+    tasks = {i: each for i, each in enumerate(work) if isinstance(each, Task)}
+    for i, task in tasks.items():
+        if stored := _recalled(task, store.answer(task.key), folder):
+            results[i] = stored
+    waiting = [(i, task) for i, task in tasks.items() if i not in results]
+    for done, (i, task, standing) in enumerate(crew.map(attempt, waiting), 1):
+        results[i] = standing
+        # A fault or an error is tried again, since a longer timeout may mend it.
+        if standing.verdict in ("not-refuted", "refuted", "played"):
+            store.keep(task.key, _answer(task, standing))
+            results[i] = _recalled(task, store.answer(task.key), folder) or standing
+        if progress:
+            progress(done, len(waiting))
+    return tuple(results[i] for i in range(len(work)))
+
+
+def _answer(task: Task, standing: Standing) -> object:
+    """What the work found. Names and a tournament's points belong to the run, and are left out."""
+    found = attrs.evolve(standing, points=()) if task.standing.points else standing
+    answer = _converter().unstructure(found)
+    return answer | {"counterexample": found.counterexample and found.counterexample.name}
+
+
+def _recalled(task: Task, answer: Any, folder: Path) -> Standing | None:
+    if answer is None:
+        return None
+    found = _converter().structure(answer, Standing)
+    file = found.counterexample and folder / found.counterexample
+    if file and not file.is_file():
+        return None
+    names = ("experiment", "learner", "nature", "problem", "expected")
+    own = {name: getattr(task.standing, name) for name in names}
+    points = task.standing.points or found.points
+    return attrs.evolve(found, counterexample=file, points=points, **own)
+
+
+@functools.cache
+def _converter() -> Any:
+    import cattrs
+
+    converter = cattrs.Converter()
+    converter.register_structure_hook(float, lambda value, _: value)
+    converter.register_structure_hook(Interval, lambda ends, _: Interval(*ends))
+    converter.register_unstructure_hook(Interval, list)
+    return converter

@@ -1,0 +1,97 @@
+"""Keys for stored work, which change whenever anything that it depends on does.
+
+No plugin is run to find its key, and no key depends on where a file lies.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import functools
+import hashlib
+import importlib.machinery
+import importlib.metadata
+import importlib.util
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import attrs
+
+from arena.runtime.plugins import Plugin, registered, split_path
+
+
+@functools.cache
+def versions() -> dict[str, str]:
+    return {name: importlib.metadata.version(name) for name in ("learning-arena", "numpy", "scipy")}
+
+
+def fingerprint(*parts: object) -> str:
+    """A key for these values, records and plugins, under this engine and these versions."""
+    engine = _package(Path(__file__).parents[1])
+    return _hash(json.dumps([versions(), engine, essence(parts)], sort_keys=True).encode())
+
+
+def essence(value: object) -> object:
+    """The value as JSON, with each plugin and file replaced by a hash of its content."""
+    if isinstance(value, Plugin):
+        return [value.short_name, _code(value), essence(value.options)]
+    if attrs.has(kind := type(value)):
+        return [essence(getattr(value, name)) for name in attrs.fields_dict(kind)]
+    if isinstance(value, Mapping):
+        return {str(name): essence(value[name]) for name in sorted(value)}
+    if isinstance(value, list | tuple):
+        return [essence(each) for each in value]
+    if files := files_named(value):
+        return [split_path(str(value))[1], *map(_content, files)]
+    return value if isinstance(value, int | float | str) else repr(value)
+
+
+def files_named(value: object) -> list[Path]:
+    """The file that a full path names, and if it is Python, the neighbours that it imports."""
+    if not (isinstance(value, str) and os.path.isabs(value)):
+        return []
+    path = split_path(value)[0] or Path(value)
+    found = [path] if os.path.isfile(path) else []
+    for file in found:
+        for name in _imports(file) if file.suffix == ".py" else ():
+            beside = [path.parent / f"{name}.py", *sorted((path.parent / name).rglob("*.py"))]
+            found += [each for each in beside if each.is_file() and each not in found]
+    return found
+
+
+def _imports(file: Path) -> Iterator[str]:
+    with contextlib.suppress(SyntaxError, ValueError, RecursionError):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module.partition(".")[0]
+
+
+def _code(plugin: Plugin) -> object:
+    if plugin.file:
+        return essence(plugin.source)
+    target = min(registered(plugin.kind).get(plugin.source) or [plugin.source])
+    top = target.partition(":")[0].partition(".")[0]
+    if not top.isidentifier():
+        return target
+    here = importlib.machinery.PathFinder.find_spec(top, [os.getcwd()])
+    spec = here if here and here.origin else importlib.util.find_spec(top)
+    if spec and spec.submodule_search_locations:
+        return [target, *(_package(Path(each)) for each in spec.submodule_search_locations)]
+    return [target, essence(spec and spec.origin)]
+
+
+def _package(folder: Path) -> str:
+    return _hash("".join(map(_content, sorted(folder.rglob("*.py")))).encode())
+
+
+def _content(file: Path) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]

@@ -1,0 +1,251 @@
+"""From a contest's stored trials to its summaries, and to a verdict on each claim.
+
+A trial that breaks a claim, or a mean that is past its bound, only raises a suspicion. The
+falsifier's own confirmation decides, so `refuted` means here just what it means in `fuzz`.
+"""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from arena.claims.claim import Always, OnAverage, parse_claim
+from arena.claims.display import number
+from arena.claims.evidence import fewest_trials
+from arena.claims.expressions import Undefined
+from arena.claims.parameters import show_params
+from arena.experiments.bouts import Batch, Order, as_counterexample, play_batch
+from arena.experiments.scenarios import Assertion
+from arena.experiments.store import Store, Trial
+from arena.experiments.summaries import Mean, Summary
+from arena.experiments.tasks import Task, attack_task, standing_of
+from arena.experiments.tournament import Cell, Contest
+from arena.model.errors import Fault, Unfit, suggestion
+from arena.model.numbers import Interval
+from arena.model.records import Params
+from arena.report.standings import Point, Standing
+from arena.runtime.casting import numbers_of
+from arena.runtime.plugins import Plugin
+from arena.runtime.workers import Crew
+from arena.search.fuzzing import attack
+from arena.search.jobs import DEFAULT_BUDGET, Job
+from arena.search.ledger import nearness
+from arena.search.stage import ranges_at
+
+_SUSPECT_Z = 2.0
+
+
+class _Watch:
+    """One claim, over all the trials of a contest."""
+
+    def __init__(self, contest: Contest, claim: Assertion, alpha: float) -> None:
+        self.contest, self.claim, self.alpha = contest, claim, alpha
+        self.statement = parse_claim(claim.text)
+        self.judged, self.could_fail, self.misfit = 0, False, ""
+        self.closest: tuple[float, float, float, Params] | None = None
+        self.breach: tuple[Cell, Trial] | None = None
+        self.suspect: tuple[float, Cell] | None = None
+
+    def open(self, cell: Cell, first: Trial) -> bool:
+        """Turn to a new cell. False if the claim says nothing there."""
+        rules, names = self.contest.rules, self.statement.names
+        self._cell, self._mean, self._params = (
+            cell,
+            Mean(),
+            first.details.get("params", cell.params),
+        )
+        if rules is None:
+            values = {n: v for n, v in self._params.items() if isinstance(v, int | float)}
+            self._ranges: dict[str, Any] = dict.fromkeys(first.measures, Interval(-1e300, 1e300))
+        else:
+            problem = rules.settle(rules.grid(cell.params), cell.params)[0]
+            values = numbers_of(problem, cell.params, names)
+            self._ranges = ranges_at(problem, self.contest.role, cell.params.get("T", 1))
+        if unknown := sorted(names - values.keys() - first.measures.keys()):
+            choices = suggestion(unknown[0], [*first.measures, *values])
+            self.misfit = f"These matches do not measure {unknown[0]}. {choices}"
+            return False
+        try:
+            self._here = self.statement.given(values)
+            if isinstance(self._here, OnAverage):
+                self._span, self._bound = self._here.span(self._ranges), self._here.bound.value({})
+        except Unfit as error:
+            self.misfit = str(error)
+            return False
+        return True
+
+    def add(self, trial: Trial) -> None:
+        intervals = {n: Interval(*ends) for n, ends in trial.details.get("intervals", {}).items()}
+        values = {**trial.measures, **intervals}
+        with contextlib.suppress(Undefined, KeyError):
+            if isinstance(self._here, OnAverage):
+                self._mean.add(self._here.observe(values))
+            else:
+                if self.breach is None and self._here.is_broken(values):
+                    self.breach = self._cell, trial
+                self._approach(*self._here.sides(trial.measures))
+            self.judged += 1
+
+    def _approach(self, value: float, bound: float) -> None:
+        if self.closest is None or nearness(value, bound) > self.closest[0]:
+            self.closest = nearness(value, bound), value, bound, self._params
+
+    def close(self) -> dict[str, float]:
+        """Finish the cell. Returns the claim's bound there, if that caps a measure or its mean."""
+        here, mean = self._here, self._mean
+        if isinstance(here, Always):
+            self.could_fail |= here.can_fail(self._ranges)
+            if not here.capped:
+                return {}
+            return {here.capped: float(here.condition.comparisons[0].large.curve({}))}
+        if mean.count:
+            fewest = fewest_trials(self._bound, self._span, here.upper, self.alpha)
+            self.could_fail |= mean.count >= fewest
+            sign = 1 if here.upper else -1
+            z = sign * (mean.value - self._bound) / max(mean.error, 1e-12)
+            if z > max(_SUSPECT_Z, self.suspect[0] if self.suspect else 0):
+                self.suspect = z, self._cell
+            near = nearness(sign * mean.value, sign * self._bound)
+            if self.closest is None or near > self.closest[0]:
+                self.closest = near, mean.value, self._bound, self._params
+        measure = getattr(here.quantity, "name", None)
+        return {measure: self._bound} if measure and here.upper else {}
+
+    def survived(self) -> dict[str, Any]:
+        if not self.judged or self.closest is None:
+            return {"verdict": "skipped", "message": self.misfit or "No trial could be judged."}
+        _, value, bound, params = self.closest
+        message = (
+            f"no violation in {self.judged:,} trial{'s' * (self.judged > 1)}; the closest was "
+            f"{number(value)} against {number(bound)} at {show_params(params)}"
+        )
+        if not self.could_fail:
+            message += ". This is hollow: these trials could not have broken the claim"
+        return {"verdict": "not-refuted", "message": message, "hollow": not self.could_fail}
+
+
+def judge_contest(
+    contest: Contest, store: Store, alpha: float, folder: Path
+) -> Iterator[Standing | Task]:
+    """A standing for each claim, or the task that will settle it."""
+    experiment = contest.experiment
+    watches = [_Watch(contest, claim, alpha) for claim in experiment.claims[contest.learner]]
+    blank = standing_of(experiment, contest.learner, contest.nature)
+    points, bounds, blank = _read(contest, store, watches, blank)
+    for watch in watches or (None,):
+        own = [attrs.evolve(p, bounds=bounds[watch].get(i, {})) for i, p in enumerate(points)]
+        standing = attrs.evolve(blank, points=tuple(own))
+        if watch is None:
+            yield standing
+            continue
+        standing = attrs.evolve(standing, claim=watch.claim.text, expected=watch.claim.expect)
+        if standing.verdict == "played":
+            standing = attrs.evolve(standing, **watch.survived())
+            if standing.verdict == "skipped" and contest.rules is None:
+                standing = attrs.evolve(standing, verdict="error")
+        if standing.verdict != "not-refuted":
+            yield standing
+        elif watch.breach:
+            yield _confirm_breach(contest, standing, *watch.breach, folder)
+        elif watch.suspect:
+            yield _confirm_mean(contest, standing, watch.suspect[1], alpha, folder)
+        else:
+            yield standing
+
+
+def _read(
+    contest: Contest, store: Store, watches: list[_Watch], blank: Standing
+) -> tuple[list[Point], Mapping[_Watch | None, dict[int, Any]], Standing]:
+    points: list[Point] = []
+    bounds: dict[_Watch | None, dict[int, Any]] = collections.defaultdict(dict)
+    notes: dict[str, None] = {}
+    fault, reason = contest.obstacle, None
+    for cell in contest.cells():
+        summary, active, refusal = Summary(cell.params), None, cell.refusal
+        for trial in store.trials(cell.key, contest.experiment.settings.trials * (not refusal)):
+            if trial.status == "played":
+                active = [w for w in watches if w.open(cell, trial)] if active is None else active
+                summary.add(trial)
+                notes |= dict.fromkeys(trial.details.get("notes", ()) if len(notes) < 8 else ())
+                for watch in active:
+                    watch.add(trial)
+            elif trial.status == "skipped":
+                refusal = trial.details["message"]
+            elif trial.status == "unjudged":
+                notes["Some trials were left out because the referee could not decide them."] = None
+            elif fault is None:
+                fault = Fault(trial.details["blame"], trial.details["message"])
+                where = f"The fault came in trial {trial.trial}, with seed {trial.seed}."
+                blank, notes[where] = attrs.evolve(blank, params=cell.params), None
+        if refusal and len(notes) < 8:
+            reason, notes[f"Skipped {show_params(cell.params)}: {refusal}"] = (
+                reason or refusal,
+                None,
+            )
+        if active is not None:
+            points.append(summary.point())
+            for watch in active:
+                bounds[watch][len(points) - 1] = watch.close()
+    blank = attrs.evolve(blank, notes=tuple(notes))
+    if isinstance(fault, Fault):
+        blank = attrs.evolve(blank, verdict="fault", blame=fault.blame, message=fault.message)
+    elif not points:
+        message = str(fault or reason or "The referee could judge no trial.")
+        blank = attrs.evolve(blank, verdict="skipped", message=message, notes=())
+    return points, bounds, blank
+
+
+def _confirm_breach(
+    contest: Contest, standing: Standing, cell: Cell, trial: Trial, folder: Path
+) -> Task:
+    bout, claim = contest.bout, standing.claim or ""
+    unrepeatable = Fault(
+        "learner",
+        f"Trial {trial.trial} at {show_params(cell.params)} broke the claim, and does not when it "
+        "is played again. A player shares state, or uses randomness that is not `rng`.",
+    )
+
+    def in_data(crew: Crew) -> Standing:
+        order = Order(cell.key, cell.params, trial.trial, trial.seed)
+        (again,) = crew.run(play_batch, Batch(bout, contest.key, [order])).trials
+        if again.measures != trial.measures:
+            raise unrepeatable
+        measured = ", ".join(f"{name} = {number(value)}" for name, value in trial.measures.items())
+        message = f"{measured} on {contest.nature}, replayed in a fresh process"
+        return attrs.evolve(standing, verdict="refuted", message=message, hollow=False)
+
+    def against_nature(crew: Crew) -> Standing:
+        example = crew.run(as_counterexample, bout, cell.params, trial.seed, claim)
+        result = attack(crew, attrs.evolve(example.job, saved=(example,), budget=0), folder)
+        if result.verdict == "not-refuted":
+            raise unrepeatable
+        return standing.settled_by(attrs.evolve(result, found_by=contest.nature, coverage=None))
+
+    work = against_nature if contest.rules else in_data
+    return Task(standing, f"{cell.key} {trial.trial} {claim}", work)
+
+
+def _confirm_mean(
+    contest: Contest, standing: Standing, cell: Cell, alpha: float, folder: Path
+) -> Task:
+    bout = contest.bout
+    assert isinstance(bout.nature, Plugin) and bout.problem is not None
+    job = Job(
+        learner=bout.learner,
+        problem=bout.problem,
+        claim=standing.claim or "",
+        params=cell.params,
+        nature=bout.nature,
+        protocol=bout.protocol,
+        seed=cell.seed,
+        budget=contest.experiment.settings.budget or DEFAULT_BUDGET,
+        alpha=alpha,
+        compiled=bout.compiled,
+    )
+    doubt = f"The trials at {show_params(cell.params)} were past the bound, so fresh ones were run."
+    return attack_task(attrs.evolve(standing, notes=(*standing.notes, doubt)), job, folder)

@@ -1,0 +1,163 @@
+"""`arena.run`: a scenario from its file to its report."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import attrs
+
+from arena.claims.claim import OnAverage, parse_claim
+from arena.data.structuring import prepare_folder
+from arena.experiments.answers import settle
+from arena.experiments.bouts import Batch, Played, watched
+from arena.experiments.exports import write_tables
+from arena.experiments.fingerprints import versions
+from arena.experiments.judging import judge_contest
+from arena.experiments.scenarios import Scenario, read_scenario
+from arena.experiments.store import Store, open_store
+from arena.experiments.tasks import Task, attack_task, plan_attacks, plan_samples, plan_worst
+from arena.experiments.tournament import (
+    MOST_TRIALS,
+    Contest,
+    count_trials,
+    plan_contests,
+    play_contests,
+)
+from arena.model.errors import UsageError
+from arena.report.standings import Run, Section, Standing
+from arena.runtime.workers import DEFAULT_TIMEOUT, Crew
+from arena.search.fuzzing import Progress
+from arena.search.jobs import DEFAULT_ALPHA, Job, check_alpha
+
+Planned = Contest | Task | tuple[Standing, Job | None]
+
+
+def run(
+    scenario: str | os.PathLike[str],
+    *,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    seed: int | None = None,
+    alpha: float = DEFAULT_ALPHA,
+    timeout: float = DEFAULT_TIMEOUT,
+    compiled: bool = False,
+    progress: Progress | None = None,
+) -> Run:
+    """Run a bundled scenario or a TOML file, and write its tables and its report.
+
+    They go to the folder `out`, by default `arena-out/NAME`. Work that is stored there is not done
+    again. `seed` replaces the scenario's own.
+    """
+    from arena.report.page import write_report
+
+    check_alpha(alpha)
+    read = read_scenario(scenario)
+    read = read if seed is None else attrs.evolve(read, seed=seed)
+    folder = Path("arena-out", read.name) if out is None else Path(out)
+    with Crew(jobs, timeout) as crew:
+        plan = list(_plan(crew, read, compiled))
+        contests = [each for each in plan if isinstance(each, Contest)]
+        prepare_folder(folder)
+        with open_store(folder / "store.sqlite") as store:
+            played = _play(crew, contests, store, cluster, progress)
+            kept, share = folder / "counterexamples", alpha / max(1, sum(map(_tests, plan)))
+            work = list(_tasks(plan, store, share, kept))
+            results = settle(crew, work, store, kept, progress)
+            if all(each.verdict == "skipped" for each in results):
+                raise UsageError(f"Nothing could be played. {results[0].message}")
+            write_tables(folder, contests, store, results)
+    done = Run(
+        scenario=read.name,
+        seed=read.seed,
+        versions=versions(),
+        folder=folder,
+        played=played,
+        results=results,
+        sections=tuple(
+            Section(each.name, each.settings.about, each.settings.measure)
+            for each in read.experiments
+        ),
+    )
+    write_report(done)
+    return done
+
+
+def _plan(crew: Crew, scenario: Scenario, compiled: bool) -> Iterator[Planned]:
+    trials, seed = 0, scenario.seed
+    for experiment in scenario.experiments:
+        try:
+            match experiment.settings.job:
+                case "play":
+                    if (trials := trials + count_trials(experiment)) > MOST_TRIALS:
+                        raise UsageError(
+                            f"The scenario has {trials:,} trials; the limit is {MOST_TRIALS:,}."
+                        )
+                    yield from plan_contests(crew, experiment, seed, compiled)
+                case "fuzz":
+                    yield from plan_attacks(crew, experiment, seed, compiled)
+                case "worst":
+                    yield from plan_worst(experiment, seed, compiled)
+                case "samples":
+                    yield from plan_samples(experiment, seed)
+        except UsageError as error:
+            raise UsageError(f"In {experiment.name}: {error}") from None
+
+
+def _tests(planned: Planned) -> int:
+    """How many probabilistic refutations it could make. They share the run's alpha."""
+    if isinstance(planned, Task):
+        return 0
+    if isinstance(planned, Contest):
+        claims = [claim.text for claim in planned.experiment.claims[planned.learner]]
+    else:
+        claims = [planned[1].claim] if planned[1] else []
+    return sum(isinstance(parse_claim(claim), OnAverage) for claim in claims)
+
+
+def _play(
+    crew: Crew,
+    contests: list[Contest],
+    store: Store,
+    address: str | None,
+    progress: Progress | None,
+) -> int:
+    due = sum(
+        sum(1 for _ in store.missing(cell.key, contest.experiment.settings.trials))
+        for contest in (contests if progress else ())
+        for cell in contest.cells()
+    )
+    done = 0
+    with contextlib.ExitStack() as stack:
+        play: Callable[[Batch], Played] = functools.partial(watched, crew.warm)
+        if address:
+            from arena.experiments.cluster import Cluster
+
+            cluster = stack.enter_context(contextlib.closing(Cluster(address, crew.timeout)))
+            # Twice as many batches as threads keep the cluster busy while results travel.
+            crew = Crew(2 * cluster.threads, crew.timeout, on_dismissal=cluster.close)
+            play = cluster.play
+        for count in play_contests(contests, store, crew, play):
+            done += count
+            if progress:
+                progress(done, due)
+    return done
+
+
+def _tasks(
+    plan: list[Planned], store: Store, alpha: float, kept: Path
+) -> Iterator[Standing | Task]:
+    for planned in plan:
+        if isinstance(planned, Contest):
+            yield from judge_contest(planned, store, alpha, kept)
+        elif isinstance(planned, Task):
+            yield planned
+        elif (job := planned[1]) is None:
+            yield planned[0]
+        else:
+            shared = attrs.evolve(job, alpha=alpha) if _tests(planned) else job
+            yield attack_task(planned[0], shared, kept)

@@ -1,0 +1,228 @@
+"""Scenario files: TOML, read into records. docs/scenarios.md describes the keys."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from arena.claims.claim import parse_claim
+from arena.data.datasets import Reading
+from arena.data.structuring import read_text, structure
+from arena.experiments.installed import bundled_scenarios
+from arena.model.errors import UsageError, suggestion
+from arena.runtime.plugins import Kind, Plugin, expanded, split_path
+
+FORMAT = 1
+_SHORT_FORMS = {"learners": "name", "natures": "name", "claims": "text"}
+_KEYS_OF_JOB = {
+    "play": {"natures", "claims", "trials", "protocol", "budget", "measure"},
+    "data": {"data", "claims", "trials", "protocol", "measure"}
+    | {"label", "text", "positive", "holdout"},
+    "fuzz": {"natures", "claims", "protocol", "where", "budget"},
+    "worst": {"measure", "budget"},
+    "samples": {"natures", "claims", "budget"},
+}
+_NEEDS_OF_JOB = {
+    "play": ("problem", "natures"),
+    "worst": ("problem",),
+    "samples": ("problem", "claims"),
+}
+
+
+@attrs.frozen
+class _Player:
+    name: str
+    options: dict[str, Any] = attrs.field(factory=dict)
+
+
+@attrs.frozen
+class Assertion:
+    text: str
+    expect: Literal["not-refuted", "refuted"] = "not-refuted"
+    learners: list[str] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Settings:
+    """One `[[experiment]]`, as written."""
+
+    learners: list[_Player]
+    name: str = ""
+    about: str = ""
+    job: Literal["play", "fuzz", "worst", "samples"] = "play"
+    problem: str | None = None
+    natures: list[_Player] = attrs.field(factory=list)
+    params: dict[str, Any] = attrs.field(factory=dict)
+    claims: list[Assertion] = attrs.field(factory=list)
+    trials: int = 1
+    protocol: Literal["batch", "online", "adaptive"] | None = None
+    where: str | None = None
+    budget: int | None = None
+    measure: str | None = None
+    data: list[str] = attrs.field(factory=list)
+    label: str | None = None
+    text: str | None = None
+    positive: str | None = None
+    holdout: float = 0.0
+
+
+@attrs.frozen(kw_only=True)
+class _File:
+    format: int = FORMAT
+    seed: int = 0
+    experiment: list[Settings] = attrs.field(factory=list)
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Experiment:
+    """Settings with every name and path resolved. Players go by their name with their options."""
+
+    name: str
+    settings: Settings
+    problem: Plugin | None
+    learners: dict[str, Plugin]
+    natures: dict[str, Plugin | Reading]
+    params: dict[str, Any]
+    claims: dict[str, list[Assertion]]
+    """For each learner, those that are made about it."""
+
+
+@attrs.frozen
+class Scenario:
+    name: str
+    seed: int
+    experiments: list[Experiment]
+
+
+def read_scenario(source: str | os.PathLike[str]) -> Scenario:
+    path, bundled = Path(source), bundled_scenarios()
+    if not path.is_file() and not path.suffix and len(path.parts) == 1:
+        if path.name not in bundled:
+            raise UsageError(
+                f"There is no scenario {path.name!r}. {suggestion(path.name, bundled)}"
+            )
+        path = bundled[path.name]
+    try:
+        content = tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+    if content.get("format", FORMAT) != FORMAT:
+        raise UsageError(f"{path} has format {content['format']!r}; this arena reads {FORMAT}.")
+    file = structure(_long_form(content, path), _File, str(path))
+    if not file.experiment:
+        raise UsageError(f"{path} holds no experiment.")
+    experiments: dict[str, Experiment] = {}
+    for number, settings in enumerate(file.experiment, 1):
+        name = settings.name or (f"experiment {number}" if file.experiment[1:] else path.stem)
+        try:
+            if name in experiments:
+                raise UsageError("Two experiments have this name.")
+            experiments[name] = _resolved(name, settings, path.parent)
+        except UsageError as error:
+            raise UsageError(f"{path}, {name}: {error}") from None
+    return Scenario(path.stem, file.seed, list(experiments.values()))
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _long_form(content: dict[str, Any], path: Path) -> dict[str, Any]:
+    """A lone experiment gets its header, a lone item its list, and a bare name its table."""
+    known = attrs.fields_dict(_File).keys() | attrs.fields_dict(Settings).keys()
+    for key in sorted(content.keys() - known):
+        raise UsageError(f"{path}: unknown key {key!r}. {suggestion(key, known)}")
+    own = {key: content.pop(key) for key in attrs.fields_dict(Settings) if key in content}
+    if own and "experiment" in content:
+        raise UsageError(f"{path}: {next(iter(own))!r} belongs under an [[experiment]] header.")
+    experiments = _listed(content.get("experiment", [own] if own else []))
+    for each in (each for each in experiments if isinstance(each, dict)):
+        for key in each.keys() & {"seed", "format"}:
+            raise UsageError(f"{path}: {key!r} belongs above the first [[experiment]] header.")
+        for key in each.keys() & _SHORT_FORMS:
+            each[key] = [
+                {_SHORT_FORMS[key]: item} if isinstance(item, str) else item
+                for item in _listed(each[key])
+            ]
+        for claim in each.get("claims", ()):
+            if isinstance(claim, dict) and "learners" in claim:
+                claim["learners"] = _listed(claim["learners"])
+        for key in each.keys() & {"data"}:
+            each[key] = _listed(each[key])
+        for key in each.keys() & {"label", "text", "positive"}:
+            each[key] = str(each[key]) if isinstance(each[key], int) else each[key]
+    return content | {"experiment": experiments}
+
+
+def _check_keys(settings: Settings) -> None:
+    job = "data" if settings.data and settings.job == "play" else settings.job
+    blank = Settings(learners=[])
+    for key in sorted(set().union(*_KEYS_OF_JOB.values()) - _KEYS_OF_JOB[job]):
+        if getattr(settings, key) != getattr(blank, key):
+            raise UsageError(f"A {job} job takes no {key!r}.")
+    for key in ("learners", *_NEEDS_OF_JOB.get(job, ())):
+        if not getattr(settings, key):
+            raise UsageError(f"A {job} job needs {key!r}.")
+    if job == "fuzz" and settings.claims and not settings.problem:
+        raise UsageError("A claim needs a 'problem'.")
+    for key in "trials", "budget":
+        if (count := getattr(settings, key)) is not None and count < 1:
+            raise UsageError(f"{key!r} must be at least 1, not {count}.")
+    for claim in settings.claims:
+        parse_claim(claim.text)
+        if job == "samples" and claim.expect == "refuted":
+            raise UsageError("A samples job refutes nothing, so its claims take no 'expect'.")
+
+
+def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
+    _check_keys(settings)
+    learners = _players("learner", settings.learners, folder)
+    names = {title: {title, plugin.name} for title, plugin in learners.items()}
+    known = set().union(*names.values())
+    for claim in settings.claims:
+        for unknown in sorted(set(claim.learners or ()) - known):
+            raise UsageError(f"{unknown!r} is not among its learners. {suggestion(unknown, known)}")
+    natures: dict[str, Plugin | Reading] = {**_players("nature", settings.natures, folder)}
+    for source in settings.data:
+        if not source.startswith("sklearn:") and not os.path.isfile(folder / source):
+            raise UsageError(f"There is no file {folder / source}.")
+        natures[source] = Reading(
+            source=_beside(source, folder),
+            label=settings.label,
+            text=settings.text,
+            positive=settings.positive,
+        )
+    problem = settings.problem
+    return Experiment(
+        name=name,
+        settings=settings,
+        problem=Plugin.of("problem", problem, folder=folder) if problem else None,
+        learners=learners,
+        natures=natures,
+        params={key: _beside(value, folder) for key, value in settings.params.items()},
+        claims={
+            title: [c for c in settings.claims if c.learners is None or own & set(c.learners)]
+            for title, own in names.items()
+        },
+    )
+
+
+def _players(kind: Kind, players: list[_Player], folder: Path) -> dict[str, Plugin]:
+    found = {}
+    for player in players:
+        options = {name: _beside(value, folder) for name, value in player.options.items()}
+        shown = ", ".join(f"{name}={value}" for name, value in player.options.items())
+        for name in expanded(player.name, folder):
+            found[f"{name}({shown})" if shown else name] = Plugin.of(kind, name, options, folder)
+    return found
+
+
+def _beside(value: Any, folder: Path) -> Any:
+    """Text that names a file beside the scenario becomes that file's full path."""
+    if isinstance(value, str) and os.path.isfile(folder / (split_path(value)[0] or value)):
+        return os.path.abspath(folder / value)
+    return value

@@ -1,0 +1,80 @@
+"""Means and intervals of a cell's trials, in memory that does not grow with their number."""
+
+from __future__ import annotations
+
+import collections
+import math
+
+import numpy as np
+
+from arena.experiments.store import Trial
+from arena.model.numbers import Interval
+from arena.model.records import Params
+from arena.report.standings import Curves, Point
+
+
+class Mean:
+    def __init__(self) -> None:
+        self.count, self.value, self._squares, self.of_bits = 0, 0.0, 0.0, True
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        change = value - self.value
+        self.value += change / self.count
+        self._squares += change * (value - self.value)
+        self.of_bits &= isinstance(value, int) and value in (0, 1)
+
+    @property
+    def error(self) -> float:
+        return math.sqrt(self._squares / self.count / max(self.count - 1, 1))
+
+    def interval(self, is_rate: bool) -> Interval:
+        """At 95%: Clopper and Pearson's for a rate, and otherwise Student's."""
+        from scipy.special import betaincinv, stdtrit
+
+        n, k = self.count, round(self.value * self.count) if is_rate else 0
+        if is_rate:
+            low = float(betaincinv(k, n - k + 1, 0.025)) if k else 0.0
+            return Interval(low, float(betaincinv(k + 1, n - k, 0.975)) if k < n else 1.0)
+        margin = float(stdtrit(n - 1, 0.975)) * self.error
+        return Interval(self.value - margin, self.value + margin)
+
+
+class Summary:
+    def __init__(self, params: Params) -> None:
+        self._params, self._seconds = params, Mean()
+        self._means: dict[str, Mean] = collections.defaultdict(Mean)
+        self._curves: list[dict[str, list[float]]] = []
+
+    def add(self, trial: Trial) -> None:
+        self._params = trial.details.get("params", self._params)
+        self._seconds.add(trial.seconds)
+        for name, value in trial.measures.items():
+            self._means[name].add(value)
+        if "curves" in trial.details:
+            self._curves.append(trial.details["curves"])
+
+    def point(self) -> Point:
+        sequential = "loss" in self._means
+        return Point(
+            params=self._params,
+            trials=self._seconds.count,
+            measures={name: mean.value for name, mean in self._means.items()},
+            intervals={
+                name: mean.interval(mean.of_bits and not sequential)
+                for name, mean in self._means.items()
+                if mean.count > 1
+            },
+            seconds=self._seconds.value / (self._params.get("T", 1) if sequential else 1),
+            curves=self._quartiles() if self._curves else None,
+        )
+
+    def _quartiles(self) -> Curves:
+        first = self._curves[0]
+        return Curves(
+            rounds=np.array(first["round"]),
+            quartiles={
+                name: np.quantile([each[name] for each in self._curves], [0.25, 0.5, 0.75], axis=0)
+                for name in first.keys() - {"round"}
+            },
+        )

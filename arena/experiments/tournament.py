@@ -1,0 +1,219 @@
+"""Every learner against every Nature over a grid: what is to be played, and playing it."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import json
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import attrs
+
+from arena.claims.claim import OnAverage, parse_claim
+from arena.claims.parameters import Grid
+from arena.experiments.bouts import Batch, Bout, Order, Played, audition, check_contract
+from arena.experiments.fingerprints import essence, fingerprint, versions
+from arena.experiments.scenarios import Experiment
+from arena.experiments.store import Store
+from arena.model.errors import Fault, Unfit, UsageError, suggestion
+from arena.model.records import Params
+from arena.model.seeds import derive
+from arena.runtime.casting import Rules, numbers_of, reject_unused, sizes_of
+from arena.runtime.pairing import default_sizes
+from arena.runtime.plugins import Plugin
+from arena.runtime.workers import Crew
+from arena.search.jobs import Job
+from arena.search.scope import Scope
+
+MOST_TRIALS = 10**7
+_POINTS_WITH_CURVES = 100
+_BATCH_SECONDS = 0.25
+_LONGEST_BATCH = 2000
+
+
+class Cell(NamedTuple):
+    """A point of the grid, for one pair of players."""
+
+    key: str
+    params: Params
+    seed: int
+    refusal: str | None
+    """Why the problem has no such point."""
+
+
+@attrs.define(eq=False)
+class Contest:
+    """A learner against one Nature or data file, over the whole grid."""
+
+    experiment: Experiment
+    learner: str
+    nature: str
+    bout: Bout
+    seed: int
+    rules: Rules | None
+    """None for a data file, which sets the sizes itself."""
+    grid: Grid
+    role: str = ""
+    obstacle: Unfit | Fault | None = None
+
+    @functools.cached_property
+    def key(self) -> str:
+        return fingerprint(self.bout)
+
+    def cells(self) -> Iterator[Cell]:
+        """Seeds ignore the learner, so all learners face the same targets and samples."""
+        players = [each.short_name for each in (self.bout.problem, self.bout.nature) if each]
+        for point in self.grid.points() if self.obstacle is None else ():
+            params, refusal = {**self.experiment.params, **point}, None
+            if self.rules:
+                try:
+                    given = point | default_sizes(self.role, self.grid)
+                    params = self.rules.settle(self.grid, given)[1]
+                except UsageError as error:
+                    refusal = str(error)
+            seed = derive(self.seed, *players, text := json.dumps(essence(params)))
+            key = f"{self.key}-{derive(seed, text):012x}{derive(self.seed, text):012x}"
+            yield Cell(key, params, seed, refusal)
+
+
+def count_trials(experiment: Experiment) -> int:
+    points = math.prod(map(len, _grid(experiment).values.values()))
+    return points * len(experiment.learners) * len(experiment.natures) * experiment.settings.trials
+
+
+def _grid(experiment: Experiment) -> Grid:
+    problem = experiment.problem
+    return Rules(problem).grid(experiment.params) if problem else Grid.read(experiment.params)
+
+
+def plan_contests(crew: Crew, experiment: Experiment, seed: int, compiled: bool) -> list[Contest]:
+    """Mistakes in the scenario are raised here, before any trial."""
+    settings, grid = experiment.settings, _grid(experiment)
+    rules = Rules(experiment.problem) if experiment.problem and not settings.data else None
+    curves = math.prod(map(len, grid.values.values())) <= _POINTS_WITH_CURVES
+    contests = [
+        Contest(
+            experiment,
+            learner,
+            nature,
+            Bout(
+                learner=experiment.learners[learner],
+                nature=experiment.natures[nature],
+                problem=experiment.problem,
+                protocol=settings.protocol,
+                holdout=settings.holdout,
+                compiled=compiled,
+                curves=curves,
+            ),
+            seed,
+            rules,
+            grid,
+        )
+        for learner in experiment.learners
+        for nature in experiment.natures
+    ]
+    if rules:
+        _audition(crew, contests, rules, grid)
+    elif any(isinstance(parse_claim(claim.text), OnAverage) for claim in settings.claims):
+        raise UsageError("A data file is one sample, so it cannot test E[...] or P[...].")
+    return contests
+
+
+def _audition(crew: Crew, contests: list[Contest], rules: Rules, grid: Grid) -> None:
+    used = rules.wanted | grid.inputs | {"T", "m"}
+    for contest in contests:
+        try:
+            wanted, role = crew.warm().run(audition, contest.bout, grid.names)
+        except Fault as fault:
+            # A player that cannot be loaded may be the one that reads a parameter.
+            contest.obstacle, used = fault, used | grid.names
+            continue
+        contest.obstacle, contest.role = (role, "") if isinstance(role, Unfit) else (None, role)
+        used |= wanted | sizes_of(contest.role)
+        used |= _check_claims(contest, rules)
+    reject_unused(grid.names, used)
+    verdicts: dict[tuple[str, str], Fault | None] = {}
+    for contest in contests:
+        if (pair := (contest.learner, contest.role)) not in verdicts and not contest.obstacle:
+            verdicts[pair] = _broken_contract(crew, contest, rules)
+        contest.obstacle = contest.obstacle or verdicts[pair]
+
+
+def _first_cell(contest: Contest) -> Cell:
+    cells = contest.cells()
+    first = next(cells)
+    if (cell := next((c for c in itertools.chain([first], cells) if not c.refusal), None)) is None:
+        raise UsageError(first.refusal)
+    return cell
+
+
+def _check_claims(contest: Contest, rules: Rules) -> frozenset[str]:
+    """The parameters that the claims about this learner read."""
+    experiment, names = contest.experiment, frozenset[str]()
+    for claim in experiment.claims[contest.learner]:
+        names |= parse_claim(claim.text).names
+    if contest.obstacle:
+        return names
+    params = _first_cell(contest).params
+    problem = rules.settle(rules.grid(params), params)[0]
+    known = {name for role in problem.roles for name in problem.ranges(role)}
+    if (measure := experiment.settings.measure) and measure not in known:
+        raise UsageError(f"There is no measure {measure!r}. {suggestion(measure, known)}")
+    for claim in experiment.claims[contest.learner]:
+        job = Job(learner=contest.bout.learner, problem=rules.plugin, claim=claim.text)
+        scope = Scope(attrs.evolve(job, params=params))
+        if scope.measures <= scope.ranges[contest.role].keys():
+            read = scope.statement.names - scope.measures
+            for name in sorted(read - numbers_of(problem, params, read).keys()):
+                raise UsageError(f"The claim {claim.text!r} reads {name}, which `params` lacks.")
+    return names
+
+
+def _broken_contract(crew: Crew, contest: Contest, rules: Rules) -> Fault | None:
+    params = _first_cell(contest).params
+    measure = min(rules.settle(rules.grid(params), params)[0].ranges(contest.role))
+    learner: Plugin = contest.bout.learner
+    job = Job(learner=learner, problem=rules.plugin, claim=f"{measure} <= 0", params=params)
+    try:
+        crew.warm().run(check_contract, job, contest.role)
+    except Fault as fault:
+        return fault if fault.cause == "contract" else None
+    return None
+
+
+def play_contests(
+    contests: list[Contest],
+    store: Store,
+    crew: Crew,
+    play: Callable[[Batch], Played],
+) -> Iterator[int]:
+    """Play what the store lacks, and yield how many trials each batch adds to it.
+
+    Batches are sized to take a quarter of a second.
+    """
+    sizes: dict[Contest, int] = {}
+    ended: set[str] = set()
+
+    def orders(contest: Contest) -> Iterator[Order]:
+        for cell in (cell for cell in contest.cells() if not cell.refusal):
+            for trial in store.missing(cell.key, contest.experiment.settings.trials):
+                if cell.key in ended:
+                    break
+                yield Order(cell.key, cell.params, trial, derive(cell.seed, trial))
+
+    def batches() -> Iterator[tuple[Contest, Batch]]:
+        for contest in contests:
+            waiting = orders(contest)
+            while some := list(itertools.islice(waiting, sizes.get(contest, 1))):
+                yield contest, Batch(contest.bout, contest.key, some)
+
+    for contest, batch, played in crew.map(lambda item: (*item, play(item[1])), batches()):
+        names = {"learner": contest.learner, "nature": contest.nature, "versions": versions()}
+        names |= {"problem": contest.experiment.settings.problem or ""}
+        store.add({o.cell: {**names, "params": o.params} for o in batch.orders}, played.trials)
+        ended |= {trial.cell for trial in played.trials if trial.ends_cell}
+        wanted = len(batch.orders) * _BATCH_SECONDS / (played.seconds + 1e-6)
+        sizes[contest] = min(math.ceil(wanted), _LONGEST_BATCH)
+        yield len(played.trials)

@@ -1,0 +1,133 @@
+"""A run's tables, for the terminal and for the page."""
+
+from __future__ import annotations
+
+import math
+import statistics
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from arena.claims.display import harmless, number, table
+from arena.claims.parameters import show_params
+from arena.report.standings import Point, Run, Section, Standing
+
+_HEADLINES = ("test_error", "regret", "mistakes", "loss", "risk", "training_error", "tv", "error")
+
+
+class Board(NamedTuple):
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def headline(section: Section, point: Point) -> str | None:
+    """The measure by which learners are compared."""
+    choices = (section.measure, *_HEADLINES, *point.measures)
+    return next((name for name in choices if name in point.measures), None)
+
+
+def by_measure(run: Run, section: Section) -> dict[str, dict[tuple[str, str], Standing]]:
+    """A standing for each learner and Nature. Online and batch learners are compared apart."""
+    groups: dict[str, dict[tuple[str, str], Standing]] = {}
+    for each in run.results:
+        mine = each.experiment == section.name and each.job == "play" and each.points
+        if mine and (measure := headline(section, each.points[0])):
+            groups.setdefault(measure, {}).setdefault((each.learner, each.nature or ""), each)
+    return groups
+
+
+def _mean(point: Point | None, measure: str) -> str:
+    if point is None or measure not in point.measures:
+        return "–"
+    value, (low, high) = point.measures[measure], point.intervals.get(measure, (0, 0))
+    text = number(value) if value % 1 == 0 or abs(value) >= 1e4 else f"{value:.4g}"
+    return f"{text} ± {max(high - value, value - low):.2g}" if high - low > 1e-12 else text
+
+
+def _leaderboard(measure: str, standings: dict[tuple[str, str], Standing]) -> Board:
+    learners, natures = (list(dict.fromkeys(names)) for names in zip(*standings, strict=True))
+    last = {
+        nature: max(
+            (s for (_, n), s in standings.items() if n == nature), key=lambda s: len(s.points)
+        )
+        .points[-1]
+        .params
+        for nature in natures
+    }
+    points = {
+        pair: next((point for point in each.points if point.params == last[pair[1]]), None)
+        for pair, each in standings.items()
+    }
+
+    def rank(learner: str) -> tuple[int, float]:
+        own = [p.measures[measure] for n in natures if (p := points.get((learner, n)))]
+        return -len(own), statistics.fmean(own) if own else math.inf
+
+    shared = {
+        n: v for n, v in last[natures[0]].items() if all(p.get(n) == v for p in last.values())
+    }
+    trials = max(point.trials for point in points.values() if point)
+    caption = f"{measure} at {show_params(shared)}" if shared else measure
+    caption += f": mean of {trials:,} trials, with its 95% interval" * (trials > 1)
+    rows = [
+        [learner, *(_mean(points.get((learner, nature)), measure) for nature in natures)]
+        for learner in sorted(learners, key=rank)
+    ]
+    return Board(caption, ["learner", *natures], rows)
+
+
+def _sizes(standing: Standing) -> Board:
+    def size(value: float | None) -> str:
+        return "" if value is None else "not reached" if math.isinf(value) else number(value)
+
+    rows = [
+        [
+            show_params(point.params),
+            size(point.measures["m"]),
+            " to ".join(map(size, point.intervals["m"])),
+            size(point.bounds.get("m")),
+        ]
+        for point in standing.points
+    ]
+    caption = ". ".join(filter(None, [f"{standing.learner}, {standing.claim}", standing.message]))
+    return Board(caption, ["parameters", "m", "interval", "proved enough"], rows)
+
+
+def boards(run: Run, section: Section) -> Iterator[Board]:
+    own = [each for each in run.results if each.experiment == section.name]
+    yield from (_leaderboard(*group) for group in by_measure(run, section).items())
+    yield from (_sizes(each) for each in own if each.job == "samples" and each.points)
+    if worst := [each for each in own if each.job == "worst" and each.points]:
+        rows = [[each.learner, show_params(each.params), each.message] for each in worst]
+        yield Board("the most that Nature can force", ["learner", "parameters", "worst case"], rows)
+    skipped = {(s.learner, s.nature or "", s.message): None for s in own if s.verdict == "skipped"}
+    if skipped:
+        yield Board("skipped", ["learner", "Nature", "reason"], list(skipped))
+
+
+def remarks(run: Run, section: Section) -> list[str]:
+    own = (each for each in run.results if each.experiment == section.name and each.job == "play")
+    return list({f"{s.learner}, {s.nature}: {note}": None for s in own for note in s.notes})[:12]
+
+
+def describe_run(run: Run) -> str:
+    lines, rulings = [], run.rulings
+    for section in run.sections:
+        body = []
+        for ruling in (each for each in rulings if each.gravest.experiment == section.name):
+            standing, (word, comma, rest) = ruling.gravest, ruling.word.partition(",")
+            blamed = standing.nature and standing.verdict in ("refuted", "fault")
+            who = f"{standing.learner} against {standing.nature}" if blamed else standing.learner
+            body += [f"{word.upper()}{comma}{rest}  {standing.claim or ''}  ({who})"]
+            body += [f"  {standing.message}"]
+            if ruling.code and standing.counterexample:
+                body += [f"  arena replay {standing.counterexample}"]
+        for board in boards(run, section):
+            body += [board.caption, textwrap.indent(table(board.columns, board.rows), "  ")]
+        lines += [section.name, textwrap.indent("\n".join(body), "  "), ""]
+    unexpected = sum(bool(ruling.code) for ruling in rulings)
+    if rulings:
+        lines += [f"{len(rulings) - unexpected} of {len(rulings)} verdicts were as expected."]
+    lines += [f"Played {run.played:,} new trials. The report is {run.folder / 'report.html'}"]
+    return harmless("\n".join(lines))

@@ -1,0 +1,124 @@
+"""What a scenario's run found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import attrs
+
+from arena.claims.display import Printable
+from arena.claims.verdicts import EXIT_CODES, Result
+from arena.model.numbers import Array, Interval
+from arena.model.records import Params
+
+UNLISTED = {"json": False}
+"""Marks a field that is left out of JSON."""
+
+
+class Curves(NamedTuple):
+    rounds: Array
+    quartiles: Mapping[str, Array]
+    """For each measure, the three quartiles of its running total over the first trials."""
+
+
+@attrs.frozen(kw_only=True)
+class Point:
+    """One setting of the parameters, with the mean of each measure and its 95% interval."""
+
+    params: Params
+    trials: int
+    measures: Mapping[str, float]
+    intervals: Mapping[str, Interval] = attrs.field(factory=dict)
+    bounds: Mapping[str, float] = attrs.field(factory=dict)
+    """What the claim allows a measure here."""
+    seconds: float = attrs.field(default=0.0, eq=False, metadata=UNLISTED)
+    """The learner's mean time for a round or a fit."""
+    curves: Any = attrs.field(default=None, eq=False, repr=False, metadata=UNLISTED)
+
+
+@attrs.frozen(kw_only=True)
+class Standing(Result):
+    """A learner against a Nature in one experiment, with the verdict on one claim if it has any."""
+
+    experiment: str
+    job: Literal["play", "fuzz", "worst", "samples"]
+    nature: str | None
+    expected: Literal["not-refuted", "refuted"] | None = None
+    points: tuple[Point, ...] = ()
+
+    def settled_by(self, result: Result) -> Standing:
+        found = attrs.asdict(result, recurse=False)
+        found.update(learner=self.learner, notes=self.notes + result.notes)
+        return attrs.evolve(self, **found)
+
+
+class Section(NamedTuple):
+    name: str
+    about: str
+    measure: str | None
+
+
+@attrs.frozen
+class Ruling:
+    """One claim about one learner, over all the Natures of an experiment."""
+
+    standings: tuple[Standing, ...]
+
+    @property
+    def gravest(self) -> Standing:
+        return max(
+            self.standings,
+            key=lambda each: (EXIT_CODES[each.verdict], each.verdict != "skipped", not each.hollow),
+        )
+
+    @property
+    def code(self) -> int:
+        """A refutation that was expected is a success, and one that failed to come is not."""
+        code = EXIT_CODES[self.gravest.verdict]
+        return 1 - code if code < 2 and self.gravest.expected == "refuted" else code
+
+    @property
+    def word(self) -> str:
+        standing = self.gravest
+        word = standing.verdict.replace("-", " ") + " (hollow)" * standing.hollow
+        if standing.expected == "refuted" and self.code < 2:
+            return word + (", against expectation" if self.code else ", as expected")
+        return word
+
+
+@attrs.frozen(kw_only=True)
+class Run(Printable):
+    scenario: str
+    seed: int
+    versions: Mapping[str, str]
+    folder: Path
+    played: int
+    """The trials that this call played. The rest came from the store."""
+    results: tuple[Standing, ...]
+    sections: tuple[Section, ...] = attrs.field(repr=False, metadata=UNLISTED)
+
+    @property
+    def rulings(self) -> list[Ruling]:
+        """The claims, and whatever else went wrong."""
+        groups: dict[object, list[Standing]] = {}
+        for i, each in enumerate(self.results):
+            if (each.claim and each.job != "samples") or EXIT_CODES[each.verdict]:
+                key = each.experiment, each.learner, each.problem, each.claim
+                # A learner's own claims may repeat a text with other parameters.
+                groups.setdefault(key if each.nature else i, []).append(each)
+        return [Ruling(tuple(group)) for group in groups.values()]
+
+    @property
+    def exit_code(self) -> int:
+        """0 if every verdict was as expected."""
+        return max((ruling.code for ruling in self.rulings), default=0)
+
+    def __iter__(self) -> Iterator[Standing]:
+        return iter(self.results)
+
+    def __str__(self) -> str:
+        from arena.report.boards import describe_run
+
+        return describe_run(self)
