@@ -22,9 +22,23 @@ _MOST_BITS = 100_000
 _ANYTHING = Interval(-math.inf, math.inf)
 
 
+class _Fractional(float):
+    """Known to be no integer, however near one it lies."""
+
+
+def _log2(x: float) -> float:
+    """Exact enough for floor and ceil beside any power of two."""
+    if not isinstance(x, int) or x < 1 or x.bit_count() == 1:
+        return math.log2(x)
+    above = x.bit_length()
+    return _Fractional(
+        min(max(math.log2(x), math.nextafter(above - 1, above)), math.nextafter(above, 0))
+    )
+
+
 def snapped(x: float) -> float:
     """The integer that x is, but for rounding; otherwise x."""
-    if isinstance(x, int):
+    if isinstance(x, int | _Fractional):
         return x
     nearest = round(x)
     # Far from 0 the relative tolerance would swallow real fractions.
@@ -62,7 +76,7 @@ NUMBERS: Operations = {
     "**": _power,
     "sqrt": lambda x: math.sqrt(0 if -TOLERANCE <= x < 0 else x),
     "log": math.log,
-    "log2": math.log2,
+    "log2": _log2,
     "exp": math.exp,
     "ceil": lambda x: math.ceil(snapped(x)),
     "floor": lambda x: math.floor(snapped(x)),

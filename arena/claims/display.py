@@ -70,7 +70,9 @@ def describe_coverage(coverage: Coverage) -> list[str]:
     if near := coverage.closest:
         at = f" at {show_params(near.params)}" if near.params else ""
         lines.append(f"closest: {number(near.value)} against {number(near.bound)}{at}")
-    lines += [f"exhaustive: {each}" for each in coverage.exhausted]
+    lines += [f"exhaustive: {each}" for each in coverage.exhausted[-2:]]
+    if more := len(coverage.exhausted[:-2]):
+        lines[-1] += f", and {more} more"
     lines.append(f"searches: {', '.join(coverage.searches)}")
     passed = [name for name, outcome in coverage.checks.items() if outcome == "passed"]
     lines.append(f"checks passed: {'; '.join(passed)}")

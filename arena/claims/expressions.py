@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import math
+import re
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -153,6 +154,8 @@ def syntax(text: str) -> ast.expr:
         raise UsageError(f"An expression may have {_LONGEST} characters; this has {len(text):,}.")
     if "^" in text:
         raise UsageError(f"Cannot read {text!r}: write a power with **, not ^.")
+    if re.search(r"(?<![<>=!])=(?!=)", text):
+        raise UsageError(f"Cannot read {text!r}: compare with <=, >= or ==.")
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(" ".join(text.translate(_SYMBOLS).split()), mode="eval").body

@@ -117,11 +117,12 @@ def _literal(value: object) -> object:
 
 
 def _parse(name: str, value: object) -> list[float] | Expression:
+    value = value.tolist() if isinstance(value, np.ndarray) else value
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return [int(value) if isinstance(value, numbers.Integral) else float(value)]
     if isinstance(value, range) and len(value) > MOST_POINTS:
         raise UsageError(f"{name} has {len(value):,} values; the limit is {MOST_POINTS:,}.")
-    if isinstance(value, list | tuple | range | np.ndarray) and len(value):
+    if isinstance(value, list | tuple | range) and len(value):
         parts = [_parse(name, each) for each in value]
         if any(isinstance(part, Expression) for part in parts):
             raise UsageError(f"The list for {name} may hold only numbers.")

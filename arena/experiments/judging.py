@@ -34,7 +34,7 @@ from arena.runtime.plugins import Plugin
 from arena.runtime.workers import Crew
 from arena.search.fuzzing import attack
 from arena.search.jobs import DEFAULT_BUDGET, Job
-from arena.search.ledger import nearness
+from arena.search.ledger import closeness, nearness
 from arena.search.stage import ranges_at
 
 _SUSPECT_Z = 2.0
@@ -47,7 +47,7 @@ class _Watch:
         self.contest, self.claim, self.alpha = contest, claim, alpha
         self.statement = parse_claim(claim.text)
         self.judged, self.could_fail, self.misfit = 0, False, ""
-        self.closest: tuple[float, float, float, Params] | None = None
+        self.closest: tuple[tuple[float, ...], float, float, Params] | None = None
         self.breach: tuple[Cell, Trial] | None = None
         self.suspect: tuple[float, Cell] | None = None
 
@@ -91,9 +91,10 @@ class _Watch:
                 self._approach(*self._here.sides(trial.measures))
             self.judged += 1
 
-    def _approach(self, value: float, bound: float) -> None:
-        if self.closest is None or nearness(value, bound) > self.closest[0]:
-            self.closest = nearness(value, bound), value, bound, self._params
+    def _approach(self, value: float, bound: float, sign: int = 1) -> None:
+        rank = closeness(nearness(sign * value, sign * bound), value, bound)
+        if self.closest is None or rank > self.closest[0]:
+            self.closest = rank, value, bound, self._params
 
     def close(self) -> dict[str, float]:
         """Finish the cell. Returns the claim's bound there, if that caps a measure or its mean."""
@@ -110,9 +111,7 @@ class _Watch:
             z = sign * (mean.value - self._bound) / max(mean.error, 1e-12)
             if z > max(_SUSPECT_Z, self.suspect[0] if self.suspect else 0):
                 self.suspect = z, self._cell
-            near = nearness(sign * mean.value, sign * self._bound)
-            if self.closest is None or near > self.closest[0]:
-                self.closest = near, mean.value, self._bound, self._params
+            self._approach(mean.value, self._bound, sign)
         measure = getattr(here.quantity, "name", None)
         return {measure: self._bound} if measure and here.upper else {}
 

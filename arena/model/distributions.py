@@ -88,7 +88,10 @@ class Sample:
     """
 
     def __init__(self, counts: ArrayLike, *, seed: int = 0) -> None:
-        given = np.asarray(counts)
+        try:
+            given = np.asarray(counts)
+        except ValueError:
+            raise UsageError("The rows of a table of counts must be equally long.") from None
         numeric = given.dtype.kind in "iuf" and given.ndim in (1, 2) and np.isfinite(given).all()
         if not numeric or (given < 0).any() or (given != np.floor(given)).any():
             raise UsageError("Counts must be a list or a table of whole numbers, none negative.")

@@ -27,7 +27,10 @@ def read_label(labels: Labels, value: object) -> float | None:
         return None
     if not isinstance(labels, Interval):
         return next((label for label in labels if value == label), None)
-    number, slack = float(value), rounding(*labels)
+    try:
+        number, slack = float(value), rounding(*labels)
+    except OverflowError:
+        return None
     if math.isfinite(number) and labels.low - slack <= number <= labels.high + slack:
         return min(max(number, labels.low), labels.high)
     return None

@@ -85,7 +85,7 @@ def _sizes(standing: Standing) -> Board:
         [
             show_params(point.params),
             size(point.measures["m"]),
-            " to ".join(map(size, point.intervals["m"])),
+            " to ".join(map(size, point.intervals["m"])).replace("to not reached", "or more"),
             size(point.bounds.get("m")),
         ]
         for point in standing.points

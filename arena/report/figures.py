@@ -186,6 +186,8 @@ def _scale(axes: Axes, lines: list[Line], plot: Plot) -> None:
         axes.yaxis.set_major_locator(
             ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,))
         )
+    elif axes.get_ylim()[0] > 0:
+        axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
     for axis in axes.xaxis, axes.yaxis:
         axis.set_major_formatter(lambda v, _: f"{v:,.0f}" if abs(v) >= 1000 else f"{v:.3g}")
         axis.set_minor_locator(ticker.NullLocator())

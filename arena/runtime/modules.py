@@ -11,12 +11,16 @@ import types
 from collections.abc import Iterator
 from pathlib import Path
 
+_added: list[str] = []
+"""The folders that arena has put at the end of the path, the latest first."""
+
 
 @contextlib.contextmanager
 def _searching(folder: str) -> Iterator[None]:
     """Let imports find what lies in the folder, and leave no bytecode there to go stale."""
     writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    sys.path.insert(0, folder)
+    # One submission must not find its helpers in the folder of another.
+    sys.path[:] = [folder, *(each for each in sys.path if each not in _added)]
     importlib.invalidate_caches()
     try:
         yield
@@ -25,7 +29,8 @@ def _searching(folder: str) -> Iterator[None]:
         sys.path.remove(folder)
         # Methods may import their neighbours later, but must not shadow an installed package.
         if folder not in sys.path:
-            sys.path.append(folder)
+            _added[:] = [folder, *(each for each in _added if each != folder)]
+        sys.path += _added
 
 
 def run_file(path: Path) -> types.ModuleType:

@@ -19,7 +19,7 @@ from arena.model.numbers import read_only
 from arena.model.records import Moves, Params
 from arena.model.seeds import derive, stream
 from arena.search.instances import Instances, explicit, merged, simpler
-from arena.search.jobs import Case, Found
+from arena.search.jobs import Case, Found, Strategy
 from arena.search.ledger import nearness
 from arena.search.repeats import symbols
 from arena.search.shrinking import clutter, column_choices, same_finding, smaller_points
@@ -138,6 +138,11 @@ def _smaller(stage: Stage, found: Found) -> Iterator[tuple[Params, Case, Moves |
                 merged(FiniteDistribution(*moves)),
                 Moves(read_only(moves.X.copy()), moves.y),
             )
+    if isinstance(case, Strategy) and stage.role == "fit" and not found.fault:
+        # A sample can stand for the distribution that it came from, if the claim still fails.
+        record = Trials(stage, rung, case).play(found.counterexample.seed).transcript
+        assert record is not None
+        yield point, merged(FiniteDistribution(record.X, record.y)), Moves(record.X, record.y)
     for each in smaller_points(stage, point):
         if isinstance(case, FiniteDistribution) and each.get("d") != point.get("d"):
             for kept in column_choices(case.X, int(each["d"])):

@@ -95,8 +95,11 @@ class Bench:
         share = self.stage.job.budget / min(2 + len(self.stage.plan), 8 + self.rung.rank * 4)
         return int(min(share, max(self.stage.left, share / 4)) / (steps_a_round + self.price))
 
-    def learner(self, seed: int) -> OnlineSeat:
-        return OnlineSeat(self.rung.setup.learner, self.problem, seed)
+    def learner(self, seed: int, *, interpreted: bool = False) -> OnlineSeat:
+        entrant = self.rung.setup.learner
+        if interpreted and entrant.block_loop:
+            entrant = attrs.evolve(entrant, block_loop=None)
+        return OnlineSeat(entrant, self.problem, seed)
 
     def legal(self, moves: Moves, target: object = None) -> tuple[Moves, object] | None:
         """The checked moves and their witness, or None. A likely `target` saves a solve."""
@@ -133,7 +136,7 @@ class Bench:
 
     def covered(self, inputs: str, depth: float, score: float, *, finished: bool = False) -> None:
         """Every sequence of these inputs was played, up to that many rounds."""
-        if self.rung.setup.learner.is_random:
+        if self.rung.setup.learner.is_random or (depth < self.needed and not finished):
             return
         at = f" ({show_params(self.rung.point)})" if self.rung.point else ""
         self.stage.ledger.exhausted[at] = inputs, depth

@@ -183,6 +183,14 @@ def _declared(job: Job, claims: tuple[Claim, ...]) -> Iterator[Job]:
 
 def attack(crew: Crew, job: Job, folder: Path | None, *, alone: bool = False) -> Result:
     """Search in one process, and confirm in another. `alone` starts the second one early."""
+    result = _attack(crew, job, folder, alone)
+    if job.compiled and result.verdict == "fault" and result.story is None:
+        # Unless the interpreter replayed it, the fault may lie in how numba runs the learner.
+        return _attack(crew, attrs.evolve(job, compiled=False), folder, alone)
+    return result
+
+
+def _attack(crew: Crew, job: Job, folder: Path | None, alone: bool) -> Result:
     searcher, fresh = crew.hire(), crew.hire() if alone else None
     try:
         outcome = searcher.run(hunt, job)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -42,13 +43,9 @@ class Instances:
         if self._natures and (
             self.stage.job.nature or turn % (2 + (self.stage.role != "online")) == 0
         ):
-            for i in self.rng.permutation(len(self._natures)):
-                if trials := self.ready(
-                    rung, Strategy(self._natures[i], int(self.rng.integers(2**48)))
-                ):
+            for nature in [self._natures[i] for i in self.rng.permutation(len(self._natures))]:
+                if trials := self.ready(rung, Strategy(nature, int(self.rng.integers(2**48)))):
                     return trials
-                if i >= len(self._natures):
-                    break
             return None
         self.stage.ledger.search = "proposals"
         meter.steps += 40
@@ -89,7 +86,7 @@ class Instances:
         return self.fresh(parent.rung)
 
     def _near(
-        self, problem: LabelledProblem, P: FiniteDistribution, target: object
+        self, problem: LabelledProblem, P: FiniteDistribution, target: Any
     ) -> FiniteDistribution:
         X, y, weights, rng = P.X.copy(), P.y.copy(), P.weights.copy(), self.rng
         i, kind = int(rng.integers(len(y))), rng.integers(4)
@@ -109,7 +106,7 @@ class Instances:
                 )
             X[i] = x
             if isinstance(problem, ConceptClass):
-                y[i] = target.predict(x[None])[0]  # type: ignore[attr-defined]
+                y[i] = target.predict(x[None])[0]
         return FiniteDistribution(X, y, weights)
 
     def ready(self, rung: Rung, case: Case) -> Trials | None:

@@ -27,7 +27,7 @@ class Ledger:
     notes: list[str] = attrs.field(factory=list)
     refusal: UsageError | None = None
     """The first reason that a player gave for not playing."""
-    closest: tuple[float, Approach] | None = None
+    closest: tuple[tuple[float, ...], Approach] | None = None
     _sizes: dict[str, Interval] = attrs.field(factory=dict)
 
     def note(self, text: str) -> None:
@@ -43,8 +43,9 @@ class Ledger:
                 self._sizes[name] = Interval(min(low, value), max(high, value))
 
     def approach(self, nearness: float, value: float, bound: float, params: Params) -> None:
-        if self.closest is None or nearness > self.closest[0]:
-            self.closest = nearness, Approach(value=value, bound=bound, params=params)
+        rank = closeness(nearness, value, bound)
+        if self.closest is None or rank > self.closest[0]:
+            self.closest = rank, Approach(value=value, bound=bound, params=params)
 
     def coverage(self, spent: float) -> Coverage:
         return Coverage(
@@ -65,3 +66,8 @@ class Ledger:
 def nearness(value: float, bound: float) -> float:
     """1 at the bound, and less below it."""
     return 1 + (value - bound) / (max(abs(bound), abs(value)) or 1)
+
+
+def closeness(nearness: float, value: float, bound: float) -> tuple[float, ...]:
+    """Orders approaches for the reader, to whom 12 against 12 says more than 0 against 0."""
+    return bool(value or bound), round(nearness, 9), abs(bound)

@@ -45,6 +45,7 @@ METHODS = (
 )
 
 _SLICE = 200
+_FREE_TURN = 1500
 _OPENING_SHARE = 0.4
 _DRAWING_SHARE = 0.06
 
@@ -64,11 +65,13 @@ class Arm:
     work: Iterator[None]
     weight: float
     nearest: float = 0.0
+    cost: float = 0.0
+    """The steps of its last turn."""
 
     def pull(self) -> float | None:
         """Work for a slice. Returns how long to wait for the next, or None when it is done."""
         ledger, before = self.bench.stage.ledger, meter.steps
-        ledger.search, self.bench.nearest = self.name, 0.0
+        ledger.search, self.bench.nearest, matches = self.name, 0.0, ledger.matches
         try:
             while meter.steps < before + _SLICE:
                 meter.steps += 1
@@ -79,10 +82,12 @@ class Arm:
             ledger.refusal = ledger.refusal or error
             return None
         finally:
-            if meter.steps > before + 1:
-                ledger.steps[self.name] += int(meter.steps - before)
+            self.cost = meter.steps - before
+            # A search that does not apply here is not among those that were tried.
+            if ledger.matches > matches or self.cost >= _SLICE:
+                ledger.steps[self.name] += int(self.cost)
         self.nearest = max(self.nearest, min(1.0, self.bench.nearest))
-        return (meter.steps - before) / (self.weight * (0.4 + self.nearest**2))
+        return self.cost / (self.weight * (0.4 + self.nearest**2))
 
 
 def search_sequences(
@@ -93,6 +98,10 @@ def search_sequences(
     benches: list[Bench] = []
     queue: list[tuple[float, int, Arm]] = []
     order, now, opened_all = itertools.count(), 0.0, False
+    costs, rng = (
+        dict.fromkeys((method.name for method in methods), 0.0),
+        stream(stage.seed, "turns"),
+    )
     drawn = drawing(stage, benches, stream(stage.seed, "hypothesis"))
     while stage.left > 0 or (not stage.ledger.matches and stage.left > -20_000):
         # Rungs open from the smallest, and the last one before half of the budget is gone.
@@ -106,8 +115,11 @@ def search_sequences(
             for method in methods:
                 work = method.search(bench, stream(stage.seed, method.name, len(benches)))
                 weight = method.weight / (1 + bench.rung.rank) ** method.decay
-                heapq.heappush(queue, (now, next(order), Arm(method.name, bench, work, weight)))
-            # Each search has its first turn here before a larger rung opens.
+                # A search whose turns are dear must not get a free one at every rung.
+                wait = rng.random() * max(0, costs[method.name] - _FREE_TURN) / weight
+                arm = Arm(method.name, bench, work, weight)
+                heapq.heappush(queue, (now + wait, next(order), arm))
+            # The cheap searches have their first turn here before a larger rung opens.
             turns = len(methods)
         elif not queue:
             return
@@ -124,4 +136,5 @@ def search_sequences(
             if queue and (stage.left > 0 or not stage.ledger.matches):
                 now, _, arm = heapq.heappop(queue)
                 if not arm.bench.settled and (wait := arm.pull()) is not None:
+                    costs[arm.name] = arm.cost
                     heapq.heappush(queue, (now + wait, next(order), arm))

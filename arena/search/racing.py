@@ -81,11 +81,10 @@ class Race:
 
     def search(self) -> None:
         """Raises `Found` with a confirmed instance, or returns when the budget is spent."""
-        stage, rungs, explored = self.stage, in_turn(self.stage), 0.0
+        stage, rungs, explored, shared = self.stage, in_turn(self.stage), 0.0, 0.0
         while stage.left > (0 if stage.ledger.matches else -20_000):
             before = meter.steps
-            share = 0.6 if stage.left > stage.job.budget / 2 else 0.4
-            if not self.runners or explored < share * stage.spent:
+            if not self.runners or explored < self._share() * shared:
                 if self.runners and self.rng.random() < 0.4:
                     self.enter(self._offspring())
                 elif rung := next(rungs, None):
@@ -94,12 +93,22 @@ class Race:
                 else:
                     break
                 explored += meter.steps - before
+                shared += meter.steps - before
             else:
                 leader = max(self.runners, key=lambda each: each.z)
                 if leader.z < 0.7 or self.rng.random() < 0.2:
                     leader = max(self.runners, key=lambda each: each.hope)
                 self.advance(leader)
+                # While an instance looks guilty, its trials go nearly uninterrupted.
+                shared += (meter.steps - before) * (0.1 if leader.test and leader.z > 2.5 else 1)
         self._report()
+
+    def _share(self) -> float:
+        """The part of the work that goes to new instances. A large budget is for confirming."""
+        return min(
+            0.6 if self.stage.left > self.stage.job.budget / 2 else 0.4,
+            2e6 / (self.stage.spent + 1) + 0.05,
+        )
 
     def _offspring(self) -> Trials | None:
         """A variation on one of the best, or the same Nature at a neighbouring rung."""
@@ -108,11 +117,11 @@ class Race:
         if self.rng.random() < 0.5:
             return self.instances.varied(parent)
         here = parent.rung.point
-        distance = lambda rung: sum(  # noqa: E731
-            abs(math.log(rung.point[name] / here[name]))
-            for name in self.stage.open
-            if here[name] * rung.point[name] > 0
-        )
+
+        def distance(rung: Rung) -> float:
+            pairs = ((rung.point[name], here[name]) for name in self.stage.open)
+            return sum(abs(math.log(a / b)) for a, b in pairs if a * b > 0)
+
         near = sorted(self._rungs, key=distance)[:6]
         rung = near[self.rng.integers(len(near))] if near else parent.rung
         if isinstance(parent.case, Strategy):

@@ -54,6 +54,9 @@ def shrink_sequence(stage: Stage, found: Found) -> Found:
         while True:
             before = shrinker.found
             shrinker.drop_harmless_rounds()
+            # In a long match of few examples, plainer ones often end it sooner.
+            if symbols(shrinker.moves).max() < 4 and len(shrinker.moves.y) > 200:
+                shrinker.simplify_examples()
             shrinker.shorten_repeats()
             shrinker.lower_parameters()
             shrinker.delete_chunks()
@@ -128,9 +131,11 @@ class _Shrinker:
 
     def shorten_repeats(self) -> None:
         for start, period, times in reversed(blocks(self.moves)):
-            least = 0
+            least, first = 0, times
             while times > max(least, 3):
-                fewer, rounds = (least + times) // 2, len(self.moves.y)
+                # If not even one repeat can go, a bisection would be wasted.
+                fewer = times - 1 if times == first else (least + times) // 2
+                rounds = len(self.moves.y)
                 cut = slice(start + fewer * period, start + times * period)
                 if self.attempt(self.moves.take(np.delete(np.arange(rounds), cut))):
                     times = fewer

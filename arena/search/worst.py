@@ -108,6 +108,16 @@ def worst_job(learner: Plugin, problem: Plugin, params: Params | None, measure: 
 
 
 def solve_worst(crew: Crew, job: Job) -> WorstCase:
+    try:
+        return _confirmed(crew, job)
+    except Fault:
+        if not job.compiled:
+            raise
+        # The fault may lie in how numba runs the learner.
+        return _confirmed(crew, attrs.evolve(job, compiled=False))
+
+
+def _confirmed(crew: Crew, job: Job) -> WorstCase:
     case, seed = crew.run(_search, job)
     value = crew.run(_replay, job, case.moves, seed)
     if not case.unbounded and abs(value - case.value) > rounding(value):

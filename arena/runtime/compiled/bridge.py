@@ -100,6 +100,8 @@ class Bridge:
     def loop(self, names: tuple[str, ...], state: tuple[Any, ...], X: Array, y: Array) -> Any:
         key = names, X.dtype, X.flags.num, y.dtype, y.flags.num, *map(_kind, state)
         if key not in self._loops:
+            if self._failure:
+                raise self._refusal(self._failure)
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore", numba.NumbaWarning)

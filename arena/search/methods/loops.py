@@ -15,8 +15,9 @@ from arena.search.bench import Bench
 class Run:
     """A live learner, fed blocks of moves that are legal in any order."""
 
-    def __init__(self, bench: Bench, seed: int, limit: int) -> None:
+    def __init__(self, bench: Bench, seed: int, limit: int, *, interpreted: bool = False) -> None:
         self.bench, self.seed, self.left = bench, seed, min(limit, bench.longest)
+        self._interpreted = interpreted
         self.played: list[Moves] = []
         self._predictions: list[Array] = []
         self._learner: OnlineSeat | None = None
@@ -28,8 +29,9 @@ class Run:
         moves = menu.take(rows)
         moves.X.flags.writeable = False
         self.played.append(moves)
-        learner = self._learner = self._learner or self.bench.learner(self.seed)
-        self._predictions.append(learner.play(moves.X.view(), moves.y))
+        if self._learner is None:
+            self._learner = self.bench.learner(self.seed, interpreted=self._interpreted)
+        self._predictions.append(self._learner.play(moves.X.view(), moves.y))
         return self.bench.losses(moves, self._predictions[-1])
 
     def repeat(self, menu: Moves, rows: Array) -> None:
@@ -63,13 +65,17 @@ def loops(bench: Bench, rng: np.random.Generator) -> Iterator[None]:
         if checked:
             menu = checked[0]
             limit = min(bench.affordable(), 3 * bench.needed + (256 if bench.timeless else 128))
-            run = Run(bench, int(rng.integers(2**48)), max(limit, 1))
+            # Compiled integers overflow otherwise than Python's, and this search looks for that.
+            run = Run(bench, int(rng.integers(2**48)), max(limit, 1), interpreted=True)
             with bench.watching(run.seed, run.played):
                 _exploit(run, menu, rng)
                 # A loop that was still costing the learner is worth any length that can be stored.
                 if not run.left and bench.timeless and limit < bench.needed <= bench.longest:
                     _extend(run)
                 run.finish()
+                # It stopped short only because the learner stopped erring.
+                if bench.timeless and bench.needed <= min(limit, bench.longest):
+                    bench.stage.ledger.tried(bench.rung.setup.params)
         yield
 
 

@@ -10,7 +10,7 @@ from arena_plugins.distributions.counts import read_reference
 from arena_plugins.distributions.property import Property, check_domain
 from arena_plugins.distributions.shapes import point_mass, uniform, zipf
 
-_SIZES = (2, 3, 4, 5, 8, 9, 16, 17, 32, 64, 100, 128, 256, 257, 512, 1024, 2048, 4096)
+_SIZES = (2, 3, 4, 5, 8, 9, 16, 17, 32, 64, 100, 128, 256, 257, 512, 1024, 2048, 4096, 2**14, 2**16)
 
 
 class Identity(Property):
