@@ -24,6 +24,7 @@ CALLS = {
     f"{PLAY} -p d=2 --protocol onlin": "Did you mean 'online'",
     f"{PLAY} -p d=2 --holdout 0.5": "--data",
     f"{PLAY} -p d=2 --timeout 0": "positive",
+    "play perceptron iid --problem halfspaces -p d=2 -o bias=no": "bias",
     f"{TRUE} -p d=8..1": "smaller first",
     f"{TRUE} -p gamma=1": "Nothing uses the parameter 'gamma'",
     f"{TRUE} -p m=10": "Nothing uses the parameter 'm'",

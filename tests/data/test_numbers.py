@@ -87,3 +87,9 @@ def test_a_table_may_be_a_path_text_or_lists(write):
 def test_what_is_no_table_is_refused(source):
     with pytest.raises(arena.UsageError):
         arena.read_numbers(source)
+
+
+@pytest.mark.parametrize("above", ["My survey\n\n", "# Exported: today\n# Source: me\n"])
+@pytest.mark.parametrize("values", ["1\n2\n2\n1\n", "a\nb\nb\na\n"], ids=["numbers", "words"])
+def test_a_title_above_one_column_is_no_observation(observe, above, values):
+    assert observe(f"{above}seen\n{values}") == ([[0, 1, 1, 0]], 2)

@@ -123,3 +123,14 @@ def test_a_file_that_is_absent_or_no_text_is_refused(tmp_path):
     for name in "absent.csv", "book.csv", "":
         with pytest.raises(UsageError, match=tmp_path.name):
             read_dataset(Reading(source=str(tmp_path / name)))
+
+
+def test_an_accent_is_one_letter_however_it_is_encoded(read):
+    text = CLEAN.replace("red,yes", "ros\u00e9,yes").replace("red,no", "rose\u0301,no")
+    assert read(text) == (ROWS, SIGNS)
+
+
+def test_messages_beside_another_column_are_pointed_to_the_text_option(cli, write):
+    write("sms.tsv", "ham\tsee you soon\t1\nspam\twin a car\t2\nham\tat the door\t3\n")
+    reply = cli("play perceptron --data sms.tsv --label 1")
+    assert "--text" in reply.out + reply.err

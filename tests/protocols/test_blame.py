@@ -75,6 +75,33 @@ def test_an_exception_is_reported_at_its_line(student):
     assert fault.message.startswith("mine.py:12 Learner.update raised ZeroDivisionError in round 1")
 
 
+def test_a_method_written_without_self_is_reported_at_its_line():
+    class Learner(answering(lambda x: 0)):
+        def predict(x):
+            return 0
+
+    line = Learner.predict.__code__.co_firstlineno
+    assert fault_of(Learner, "iid").message.startswith(f"test_blame.py:{line} ")
+
+
+def test_an_exception_that_cannot_be_printed_is_still_the_learners_fault():
+    class Mute(Exception):
+        def __str__(self):
+            return self.never_set
+
+    def answer(x):
+        raise Mute
+
+    assert fault_of(answering(answer), "iid").blame == "learner"
+
+
+@pytest.mark.parametrize("labels", [(1, 2), (0, "a"), (1,)], ids=str)
+def test_a_class_may_declare_only_the_two_usual_pairs_of_labels(labels):
+    learner = type("Learner", (answering(lambda x: 1),), {"labels": labels})
+    with pytest.raises(arena.UsageError, match="`labels` must be"):
+        arena.play(learner, "iid", problem="parities", params={"d": 2})
+
+
 def test_a_constructor_that_raises_is_the_learners_fault():
     class Learner(answering(lambda x: 0)):
         def __init__(self):

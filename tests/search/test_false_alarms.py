@@ -230,6 +230,15 @@ def test_a_search_in_which_no_match_could_be_judged_is_an_error():
         search(WrongOnlyOnOne, Doubtful, "mistakes <= 0", {"T": 2}, nature=PlaysOne)
 
 
+def test_a_search_that_judged_nothing_gives_doubt_as_its_reason():
+    class GivesUp(WrongOnlyOnOne):
+        def update(self, x, y):
+            raise arena.Undecided("the solver gave up")
+
+    with pytest.raises(arena.UsageError, match=r"No legal match.*(judge|decide|gave up)"):
+        search(GivesUp, "parities", "mistakes <= 0", {"d": 1}, budget=100)
+
+
 def test_a_witness_is_checked_on_the_original_numbers():
     class Careless(arena.ConceptClass):
         domain = arena.Line(2)
