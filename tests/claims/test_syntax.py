@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from arena import ArenaError, Interval, Unfit, UsageError
@@ -145,6 +145,7 @@ tokens = st.sampled_from([*"EP[]()<>=*-,.^ d19\0\n'\\é", "<=", "and", "tv", "mi
 
 
 @settings(max_examples=250)
+@example("E[10**400 ** ceil(tv)] <= 0.5")
 @given(
     st.one_of(
         any_text,

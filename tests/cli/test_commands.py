@@ -48,7 +48,7 @@ def test_each_verdict_has_its_exit_code(cli, student, first, code, verdict):
 
 
 def test_a_pass_says_how_hard_it_tried_and_never_says_verified(cli):
-    text = cli(f"fuzz elimination {SMALL} --claim 'mistakes <= d'").out
+    text = cli(f"fuzz elimination {CONJUNCTIONS} -p d=2 --claim 'mistakes <= d'").out
     assert text.startswith("NOT REFUTED") and "verified" not in text.lower()
     assert all(words in text for words in ("sizes: d=2", "closest: 2 against 2", "exhaustive:"))
 

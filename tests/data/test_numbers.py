@@ -52,7 +52,7 @@ def test_two_samples_share_their_values_and_may_differ_in_length(observe):
         ("1\n2.5\n", {}, "line 2.*whole number"),
         ("0\n9\n", {"n": 6}, "line 2.*from 0 to 5"),
         ("a,b\n1,2\n", {}, "--label"),
-        ("a,b\n1,\n2,\n", {"count": 2, "shared": True}, "empty"),
+        ("a,b\n1,\n2,\n", {"count": 2, "shared": True}, "'b' has no observations"),
     ],
 )
 def test_bad_observations_are_refused(observe, text, options, words):

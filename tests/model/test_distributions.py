@@ -73,5 +73,5 @@ def test_the_draws_of_a_table_are_pairs():
 
 @pytest.mark.parametrize("counts", [[1, -1], [1.5], [math.nan], ["1"], 3, [[1, 2], [3]]], ids=str)
 def test_counts_must_be_whole_numbers(counts):
-    with pytest.raises(arena.UsageError, match="whole numbers"):
+    with pytest.raises(arena.UsageError, match=r"[Cc]ounts must be"):
         arena.Sample(counts)

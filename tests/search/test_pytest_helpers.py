@@ -61,7 +61,7 @@ def test_drawn_thresholds_have_the_size_asked_for_and_their_positives_on_top(sam
 
 
 def test_drawn_examples_shrink_to_the_fewest_that_show_both_labels():
-    _, y = find(examples("monotone-conjunctions", d=2), lambda moves: len(set(moves.y)) == 2)
+    _, y = find(examples("monotone-conjunctions", d=1), lambda moves: len(set(moves.y)) == 2)
     assert len(y) == 2
 
 

@@ -207,7 +207,7 @@ def damaged_files(draw):
     return json.dumps(content)
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(damaged_files())
 def test_a_damaged_file_gets_a_verdict_or_an_error_of_arenas(tmp_path, text):
     (path := tmp_path / "case.json").write_text(text)

@@ -44,7 +44,7 @@ def test_a_learner_that_repeats_a_mistake_for_ever_is_unbounded(student):
 
 def test_a_learner_that_only_takes_long_to_learn_is_not_unbounded(student):
     slow = "self.wrong = getattr(self, 'wrong', 0) + (y > x[0]); y = y and self.wrong >= 70"
-    case = worst(student(first=slow), d=1)
+    case = worst(student(first=slow), budget=20_000, d=1)
     assert (case.unbounded, case.value) == (False, 70)
 
 
