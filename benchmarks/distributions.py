@@ -142,11 +142,4 @@ def memory():
     return table
 
 
-def main(names=()):
-    parts = {"exponents": exponents, "power": power, "time": trial_time, "memory": memory}
-    for name in names or parts:
-        Console().print(parts[name]())
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+MEASURES = (exponents, power, trial_time, memory)

@@ -107,6 +107,7 @@ class OnAverage:
             value = self.quantity.bounds(measures)[not self.upper]
         else:
             value = self.quantity.value(measures)
+        value = min(max(value, -1e300), 1e300)
         slack = rounding(value, measures.get("loss", 0))
         return value - slack if self.upper else value + slack
 

@@ -62,6 +62,12 @@ class Dataset:
                 raise UsageError(
                     f"No row has the label {positive!r}. {suggestion(chosen, distinct[:20])}"
                 )
+        elif len(distinct) > 2 and min(map(spellings.count, distinct[:20])) > 2:
+            raise UsageError(
+                f"{self.place(spellings.index(distinct[2]))}: {distinct[2]!r} is a third label, of "
+                f"{len(distinct):,}. Set one against the rest with --positive, or choose the "
+                "column with --label."
+            )
         elif len(distinct) > 2:
             rarest = min(distinct[:3], key=spellings.count) if len(distinct) == 3 else distinct[2]
             others = [each for each in distinct if each != rarest]
@@ -144,6 +150,8 @@ def _libsvm(path: Path) -> Dataset:
         try:
             X = load_svmlight_file(io.BytesIO(text.encode()))[0]
         except (ValueError, OverflowError) as error:
+            if "to float" in str(error):
+                return f"each value must be a number, with a point for decimals ({error})"
             return f"each index must be a whole number, given once and in rising order ({error})"
         return X if np.isfinite(X.data).all() else "a value is NaN or infinite"
 
@@ -230,8 +238,10 @@ def _table(sheet: Sheet, reading: Reading) -> Dataset:
             sheet.numbers(j)[:, None] if j in numeric else _one_hot(sheet.columns[j])
             for j in features
         ]
+        prose = [j for j in features if j not in numeric and _is_prose(sheet.columns[j])]
         words = ", ".join(sheet.name(j) for j in features if j not in numeric)
         notes = [f"Each value is a feature of its own in: {shorten(words, 200)}."] * bool(words)
+        notes += [f"Column {sheet.name(j)} looks like text: --text reads its words." for j in prose]
     dense = all(isinstance(part, np.ndarray) for part in parts)
     X = (
         np.hstack(parts)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from arena.data.datasets import find_column
-from arena.data.sheets import Sheet, is_numeric, read_sheet
+from arena.data.sheets import Sheet, is_number, is_numeric, read_sheet
 from arena.model.errors import UsageError
 from arena.model.numbers import Array
 
@@ -20,12 +20,15 @@ def read_observations(
     With `shared`, the columns are separate samples over the same values, and may differ in length.
     """
     sheet = read_sheet(path)
-    repeats = [[cell.casefold() for cell in each] for each in sheet.columns]
-    lone = all(
-        not is_numeric(rest) and first not in rest and 2 * len(set(rest)) <= len(rest)
-        for first, *rest in repeats
-    )
-    if (column and not column.isdecimal()) or sheet.has_names_over_numbers or lone:
+    if (column and not column.isdecimal()) or _begins_with_names(sheet):
+        # Above a single column, a title looks just like a header. The last of them is the header.
+        while (
+            len(sheet.columns) == 1
+            and _is_name(sheet.columns[0][1:])
+            and " " in sheet.columns[0][0]
+        ):
+            sheet.notes.append(f"Line {sheet.lines.pop(0)} was taken as a title and skipped.")
+            del sheet.columns[0][0]
         sheet.take_header()
     chosen = [find_column(sheet, column)] if column else list(range(len(sheet.columns)))
     if len(chosen) != count:
@@ -34,6 +37,8 @@ def read_observations(
             f"{path} gives {len(chosen)} columns of observations, where {count} are due.{advice}"
         )
     for j in chosen if shared else ():
+        if not any(sheet.columns[j]):
+            raise UsageError(f"{path}: column {sheet.name(j)} has no observations.")
         while not sheet.columns[j][-1]:
             sheet.columns[j].pop()
     notes = list(sheet.notes)
@@ -46,6 +51,20 @@ def read_observations(
         sizes.append(size)
         notes.append(words)
     return points, n or max(sizes), notes
+
+
+def _is_name(cells: list[str]) -> bool:
+    """Is the first cell a word above numbers, or new to a column whose words repeat?"""
+    first, *rest = (cell.casefold() for cell in cells or [""])
+    if not rest or is_number(first):
+        return False
+    return is_numeric(rest) or (first not in rest and 2 * len(set(rest)) <= len(rest))
+
+
+def _begins_with_names(sheet: Sheet) -> bool:
+    return sheet.has_names_over_numbers or all(
+        _is_name(cells) and not is_numeric(cells[1:]) for cells in sheet.columns
+    )
 
 
 def _coded(sheet: Sheet, columns: list[int], n: int | None) -> tuple[list[Array], int, str]:

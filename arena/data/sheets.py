@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import collections
 import csv
+import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -48,19 +50,31 @@ class Sheet:
 
     @property
     def has_names_over_numbers(self) -> bool:
-        return any(
-            first.casefold() not in _MISSING and not is_number(first) and is_numeric(rest)
-            for first, *rest in self.columns
+        """One bad cell in a first row of numbers is an error to report, and makes no header."""
+        firsts = [first for first, *rest in self.columns if is_numeric(rest)]
+        names = [f for f in firsts if f.casefold() not in _MISSING and re.search(r"[^\W\d]", f)]
+        names = [name for name in names if not is_number(name)]
+        numbers = [first for first in firsts if is_number(first)]
+        # pandas numbers the columns that have no name, and years may name columns too.
+        counting = all(map(str.isdecimal, numbers)) and all(
+            int(b) - int(a) == 1 for a, b in itertools.pairwise(numbers)
         )
+        if not self.columns[0][0] and self._has_row_numbers(1):
+            return True
+        return bool(names) and (len(names) >= len(numbers) or (counting and len(numbers) > 1))
+
+    def _has_row_numbers(self, start: int) -> bool:
+        """As pandas and R write them, in the first column."""
+        cells = self.columns[0][start:]
+        counts = ([str(i + first) for i in range(len(cells))] for first in (0, 1))
+        return len(self.columns) > 1 and bool(cells) and cells in counts
 
     def take_header(self) -> None:
         self.header = [column.pop(0) for column in self.columns]
         del self.lines[0]
         if not self.lines:
             raise UsageError(f"{self.path} has a header and no rows.")
-        # pandas and R write row numbers under an empty name.
-        counting = [[str(i + start) for i in range(len(self.lines))] for start in (0, 1)]
-        if len(self.columns) > 1 and not self.header[0] and self.columns[0] in counting:
+        if not self.header[0] and self._has_row_numbers(0):
             del self.header[0], self.columns[0]
 
     def numbers(self, column: int) -> Array:
@@ -140,7 +154,10 @@ def _is_title(cells: list[str], below: list[str], width: int) -> bool:
     used = [cell for cell in cells if cell]
     if any(map(is_number, used)):
         return False
-    if used[0].startswith("#") and len(cells) != width:
+    if used[0].startswith("#") and (len(cells) != width or (width == 1 and " " in used[0])):
+        return True
+    if 1 < len(cells) < width and " " in used[0] and not any(map(is_number, below)):
+        # A title with a comma in it, above a header.
         return True
     lone = len(used) == 1 and bool(cells[0]) and cells[0].casefold() != below[0].casefold()
     return lone and (width > 2 or len(cells) < width or " " in cells[0]) and width > 1
@@ -191,5 +208,5 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
                     cells, used = record, reader.line_num
             except csv.Error:
                 pass
-        yield i + 1, [cell.strip() for cell in cells]
+        yield i + 1, [unicodedata.normalize("NFC", cell).strip() for cell in cells]
         i += used

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -17,14 +19,18 @@ def read_numbers(source: object) -> Array:
 
     A header, and a first column of names, are left out.
     """
-    if isinstance(source, str) and Path(source[:4000]).is_file():
+    source = os.fspath(source) if isinstance(source, os.PathLike) else source
+    if isinstance(source, str) and os.path.isfile(source):
         sheet = read_sheet(Path(source))
         if sheet.has_names_over_numbers:
             sheet.take_header()
         first = int(len(sheet.columns) > 1 and not is_numeric(sheet.columns[0]))
         return np.stack([sheet.numbers(j) for j in range(first, len(sheet.columns))], axis=1)
     if isinstance(source, str):
-        if any(map(str.isalpha, source.replace("e", ""))) or not source.strip():
+        if (
+            any(map(str.isalpha, re.sub(r"(?<=[\d.])[eE](?=[-+\d])", "", source)))
+            or not source.strip()
+        ):
             raise UsageError(f"There is no file {source}.")
         source = [expression(syntax(each)).value({}) for each in source.strip("[]() ").split(",")]
     if isinstance(source, list | tuple) and all(isinstance(row, list | tuple) for row in source):

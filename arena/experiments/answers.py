@@ -58,7 +58,7 @@ def _answer(task: Task, standing: Standing) -> object:
 def _recalled(task: Task, answer: Any, folder: Path) -> Standing | None:
     if answer is None:
         return None
-    found = _converter().structure(answer, Standing)
+    found: Standing = _converter().structure(answer, Standing)
     file = found.counterexample and folder / found.counterexample
     if file and not file.is_file():
         return None

@@ -22,7 +22,10 @@ def total_variation(p: ArrayLike, q: ArrayLike) -> float:
 
 def read_probabilities(values: object, shape: tuple[int, ...]) -> Array:
     """`values` as a new array of probabilities. Raises ValueError with what was found instead."""
-    p = np.asarray(values)
+    try:
+        p = np.asarray(values)
+    except ValueError:
+        raise ValueError("rows of unequal lengths") from None
     if p.shape != shape or p.dtype.kind not in "biuf":
         found = f"shape {p.shape} and type {p.dtype}" if p.ndim else repr(values)
         raise ValueError(f"{found} where probabilities of shape {shape} were due")

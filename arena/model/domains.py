@@ -207,7 +207,8 @@ class Ball(Domain):
 
     def contains(self, X: Array) -> Array:
         if math.isinf(self.radius):
-            return np.asarray(np.isfinite(X).all(axis=1))
+            finite = np.isfinite(X)
+            return np.full(len(X), True) if finite.all() else np.asarray(finite.all(axis=1))
         X = X.astype(float, copy=False)
         return np.asarray(np.einsum("ij,ij->i", X, X) <= self.radius**2 * (1 + rounding()))
 

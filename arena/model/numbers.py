@@ -30,7 +30,7 @@ class Interval(NamedTuple):
 
 def rounding(*magnitudes: float) -> float:
     """The largest difference that is only rounding, among numbers of these magnitudes."""
-    return TOLERANCE * max(1.0, *(abs(each) for each in magnitudes if math.isfinite(each)), 0.0)
+    return TOLERANCE * max(1.0, *(abs(each) for each in magnitudes if abs(each) < 1e308), 0.0)
 
 
 def check_size(what: str, *shape: int) -> None:

@@ -24,7 +24,7 @@ def spoken_labels(factory: object, problem: LabelledProblem) -> Labels:
     own = getattr(factory, "labels", None)
     if not isinstance(own, tuple | list):
         return problem.predictions
-    if sorted(own) not in ([0, 1], [-1, 1]):
+    if list(own) not in ([0, 1], [1, 0], [-1, 1], [1, -1]):
         raise Misfit(f"A learner's `labels` must be (0, 1) or (-1, 1), not {own!r}.")
     if not isinstance(problem.predictions, Interval):
         return (int(min(own)), 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sysconfig
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -46,7 +46,7 @@ class Setup:
     role: str
 
 
-def place(frames: list[tuple[str, int | None]]) -> str:
+def place(frames: Sequence[tuple[str, int | None]]) -> str:
     """'mine.py:7 ', for the innermost frame of the user's own code, or else of any plugin's."""
     for excluded in (_LIBRARIES, (ENGINE, "<")):
         for file, line in reversed(frames):
@@ -55,13 +55,19 @@ def place(frames: list[tuple[str, int | None]]) -> str:
     return ""
 
 
-def raised(side: Side, who: str, error: BaseException, when: str = "") -> Fault:
-    """The fault of a player whose code raised `error`."""
+def _words(error: BaseException) -> str:
+    try:
+        return str(error.msg if isinstance(error, SyntaxError) else error)[:500].rstrip(".")
+    except Exception:
+        return ""
+
+
+def raised(side: Side, who: str, error: BaseException, when: str = "", home: str = "") -> Fault:
+    """The fault of a player whose code raised `error`. `home` is the place of the method called."""
     frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno))
-    where, kind = place(frames), type(error).__name__
-    detail = (error.msg if isinstance(error, SyntaxError) else str(error))[:500].rstrip(".")
+    where, kind, detail = place(frames) or home, type(error).__name__, _words(error)
     if isinstance(error, Interrupted):
         text = (
             f"hung{when}: it had not returned after {error.seconds:g} s. "
@@ -112,14 +118,16 @@ class Seat:
             raise error
         if isinstance(error, Fault) and error.blame == "learner":
             raise error
-        raise raised(side, self._who(method), error, self._when) from error
+        raise raised(side, self._who(method), error, self._when, self._home(method)) from error
 
     def fault(self, method: str, deed: str, rest: str) -> Fault:
         """The player did `deed`, which the rules forbid for the reason in `rest`."""
-        code = getattr(getattr(type(self.player), method, None), "__code__", None)
-        where = place([(code.co_filename, code.co_firstlineno)] if code else [])
-        message = f"{where}{self._who(method)} {deed}{self._when}{rest}"
+        message = f"{self._home(method)}{self._who(method)} {deed}{self._when}{rest}"
         return Fault(self.entrant.side, message, f"output of {method}")
+
+    def _home(self, method: str) -> str:
+        code = getattr(getattr(self.entrant.factory, method, None), "__code__", None)
+        return place([(code.co_filename, code.co_firstlineno)] if code else [])
 
     def _who(self, method: str) -> str:
         if not isinstance(self.entrant.factory, type):

@@ -47,6 +47,11 @@ class Loaded:
             for name in self.options.keys() - known:
                 raise UsageError(f"{self.name} has no option {name!r}. {suggestion(name, known)}")
 
+        for name, value in self.options.items():
+            # Any text is true to Python, so `no` would switch it on.
+            if isinstance(self.arguments.get(name), bool) and isinstance(value, str):
+                raise UsageError(f"The option {name} is true or false, not {value!r}.")
+
     @property
     def wanted(self) -> frozenset[str]:
         """The arguments that parameters can fill."""

@@ -36,6 +36,7 @@ _SIGNALS: dict[Side, int] = {"learner": signal.SIGUSR1, "nature": signal.SIGUSR2
 _POLL = 0.05
 _GRACE = 1.0
 _IMPORT_SECONDS = 120
+_ORPHAN_SECONDS = 10
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
@@ -263,13 +264,15 @@ def _prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
     for number in _SIGNALS.values():
         signal.signal(number, interrupt)
         faulthandler.register(number, stack, all_threads=False, chain=True)
-    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    threading.Thread(target=_follow, args=(parent, timeout), daemon=True).start()
     return os.getpid()
 
 
-def _follow(parent: int) -> None:
+def _follow(parent: int, timeout: float) -> None:
     """Die with the parent, even one that was killed outright."""
     while os.getppid() == parent:
+        # A loop in C keeps this thread from running, but not the kernel's timer of processor time.
+        signal.setitimer(signal.ITIMER_PROF, min(2 * timeout, 1e8) + _ORPHAN_SECONDS)
         time.sleep(0.5)
     os._exit(1)
 

@@ -29,6 +29,7 @@ from arena.search.stage import Rung, Stage
 _ROUNDS = 24
 _REPEATS = 6
 _PURE = "predict does not learn"
+_TWICE = "played the same match twice, with the same seed, differently"
 _GLOBAL_GENERATORS = ("numpy.random", "random")
 
 
@@ -69,7 +70,7 @@ class Contract:
         first = play()
         before = _behaviour(first)
         self._first = self._first or (play, before)
-        if self.stage.role == "fit" and not _same(_behaviour(first), before):
+        if self.stage.role == "fit" and not all(_same(_behaviour(first), before) for _ in range(6)):
             raise self._fault(
                 "returned a hypothesis that gave two different answers on the same X. Its "
                 "`predict` must be a function of X alone: draw any coins in `fit`."
@@ -77,9 +78,7 @@ class Contract:
         # Foreign coins may show in the answers only now and then.
         for _ in range(8 if set(self._changed()) & set(_GLOBAL_GENERATORS) else 1):
             if not _same(_behaviour(play()), before):
-                raise self.unrepeatable(
-                    "played the same match twice, with the same seed, differently"
-                )
+                raise self.unrepeatable(_TWICE)
         if self.stage.role != "online":
             probe(self.stage, rung, ("other", repeat), _ROUNDS)()
             if not _same(_behaviour(first), before):
@@ -109,6 +108,9 @@ class Contract:
         elif not self._undisturbed(
             OnlineSeat(entrant, problem, seed), moves, alone, after_other_questions
         ):
+            # Foreign coins that seldom matter would look the same.
+            if not all(_same(play_moves(rung, moves, seed), alone) for _ in range(32)):
+                raise self.unrepeatable(_TWICE)
             raise self._fault(
                 "learns in `predict`: extra calls to it changed later predictions. Change state, "
                 "round counters included, only in `update`.",
@@ -203,10 +205,11 @@ def _shared_state(factory: type) -> dict[str, bytes]:
     things: dict[str, object] = {"numpy.random": np.random.get_state(), "random": random.getstate()}
     for name, value in vars(sys.modules.get(factory.__module__, factory)).items():
         things[f"the global `{name}`"] = value
-    for owner in factory.__mro__[:-1]:
+    for owner in reversed(factory.__mro__[:-1]):
         things |= {f"the class attribute `{name}`": value for name, value in vars(owner).items()}
     for function in _functions(factory):
-        things[f"a default argument of `{function.__name__}`"] = function.__defaults__
+        defaults = function.__defaults__, function.__kwdefaults__
+        things[f"a default argument of `{function.__qualname__}`"] = defaults
     states = {}
     for name, thing in things.items():
         if "attribute `__" not in name and "global `__" not in name:

@@ -110,7 +110,8 @@ def _shrunk(stage: Stage, found: Found) -> Found:
 def _survived(stage: Stage) -> Result:
     ledger = stage.ledger
     if ledger.matches <= (ledger.unjudged if isinstance(stage.scope.statement, OnAverage) else 0):
-        reason = ledger.refusal or " ".join(ledger.notes) or "The referee could judge none."
+        reason = ledger.refusal or " ".join(ledger.notes)
+        reason = reason if reason and not ledger.unjudged else "The referee could judge none."
         raise UsageError(f"No legal match was played, so there is no verdict. {reason}")
     message = f"no violation in {ledger.matches:,} matches and {int(stage.spent):,} steps"
     if not ledger.could_fail:

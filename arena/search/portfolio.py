@@ -16,6 +16,7 @@ from arena.model.meter import meter
 from arena.model.seeds import stream
 from arena.search.bench import Bench
 from arena.search.methods.beam import beam
+from arena.search.methods.boundary import boundary
 from arena.search.methods.chase import chase
 from arena.search.methods.climbing import climbing
 from arena.search.methods.drawing import drawing
@@ -37,8 +38,9 @@ class Method(NamedTuple):
 
 METHODS = (
     Method("loops", loops, 1.5, 0.0),
-    Method("exhaustive", exhaustive, 6.0, 0.7),
-    Method("chase", chase, 1.5, 0.2),
+    Method("exhaustive", exhaustive, 12.0, 1.0),
+    Method("chase", chase, 1.2, 0.2),
+    Method("boundary", boundary, 1.0, 0.1),
     Method("beam", beam, 2.0, 0.5),
     Method("climbing", climbing, 5.0, 0.7),
     Method("phases", phases, 16.0, 1.2),
@@ -52,7 +54,7 @@ _DRAWING_SHARE = 0.06
 
 def methods_for(stage: Stage) -> list[Method]:
     natures = [
-        Method(nature.name, functools.partial(play_nature, nature=nature, style=style), 0.7, 0.3)
+        Method(nature.name, functools.partial(play_nature, nature=nature, style=style), 0.5, 0.3)
         for nature, style in stage.natures
     ]
     return natures if stage.job.nature else [*METHODS, *natures]

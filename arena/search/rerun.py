@@ -5,9 +5,12 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
+import attrs
+
 from arena.claims.claim import Always, OnAverage
 from arena.claims.display import number
 from arena.claims.evidence import Evidence
+from arena.claims.expressions import Condition
 from arena.claims.parameters import show_params
 from arena.claims.verdicts import Result
 from arena.model.distributions import FiniteDistribution
@@ -17,6 +20,7 @@ from arena.model.numbers import is_fine_grained
 from arena.model.records import Moves, join
 from arena.protocols.matches import learner_roles
 from arena.protocols.referee import read_examples
+from arena.runtime.playing import only_point
 from arena.search.batches import judge
 from arena.search.bench import Bench
 from arena.search.jobs import Counterexample, Found
@@ -37,7 +41,8 @@ def rerun(example: Counterexample) -> Result:
         )
         if stage.open or stage.elastic or example.role not in stage.scope.ranges:
             raise UsageError(f"The counterexample lacks {', '.join(stage.open) or 'its length'}.")
-        rung = stage.rung(next(stage.scope.grid.points()))
+        rung = stage.rung(only_point(stage.scope.grid))
+        example = attrs.evolve(example, params=rung.setup.params)
         if isinstance(example.case, Moves) and example.trials is None:
             return _sequence(stage, rung, example)
         return _instance(stage, rung, example)
@@ -60,9 +65,11 @@ def _sides(claim: Always, measures: Any, broken: bool) -> str:
     words = [number(each) for each in (value, bound)]
     if words[0] == words[1] and value != bound:
         words = [repr(value), repr(bound)]
-    return (
-        f"{words[0]} {'>' if value > bound and broken else '≥' if broken else 'against'} {words[1]}"
-    )
+    sign = "against" if not broken else ">" if value > bound else "≥"
+    if all(not c.small.names and c.large.names for c in claim.condition.comparisons):
+        # The measure comes first, also when the claim bounds it from below.
+        words, sign = words[::-1], {">": "<", "≥": "≤"}.get(sign, sign)
+    return f"{words[0]} {sign} {words[1]}"
 
 
 def _sequence(stage: Stage, rung: Rung, example: Counterexample) -> Result:
@@ -108,7 +115,8 @@ def _instance(stage: Stage, rung: Rung, example: Counterexample) -> Result:
             refuted, details["evidence"] = _confirm(
                 trials, example.seed, example.trials, example.alpha
             )
-            message = _in_words(details["evidence"])
+            what = "probability" if isinstance(rung.statement.quantity, Condition) else "mean"
+            message = f"{what} {_in_words(details['evidence'])}"
         else:
             judge(trials, example.seed, sample, audit=True)
             refuted, message = False, "no fault"

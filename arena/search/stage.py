@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from arena.claims.claim import Always, OnAverage, Statement
-from arena.claims.parameters import COUNTS, MOST_POINTS, show_params
+from arena.claims.parameters import COUNTS, MOST_POINTS, checked, show_params
 from arena.model.errors import ArenaError, Misfit, UsageError
 from arena.model.meter import meter
 from arena.model.numbers import Interval
@@ -153,6 +153,7 @@ class Stage:
                 rung = self.rung(given | chosen, rank)
                 if isinstance(rung.statement, OnAverage):
                     rung.statement.span(self.ranges(rung))
+                    checked("The bound", rung.statement.bound.value({}))
             except UsageError as error:
                 refusals.append(error)
                 if not self.open:

@@ -30,7 +30,7 @@ WORST_BUDGET = 3_000_000
 
 _LONGEST_OPEN = 4096
 _LOOP_CHECKS = 50
-_WEIGHTS = {"exhaustive": 12.0, "beam": 6.0, "climbing": 8.0, "phases": 0.5}
+_WEIGHTS = {"exhaustive": 18.0, "beam": 6.0, "climbing": 8.0, "phases": 0.5}
 
 
 @attrs.frozen(kw_only=True)

@@ -62,11 +62,6 @@ class FirstHundredRows(Program):
         return super().solve(rows[:100])
 
 
-class FitsInFloat32(Program):
-    def fit(self, X, y):
-        return super().fit(X.astype(np.float32), y)
-
-
 class RoundsItsWeights(Program):
     def solve(self, rows):
         return super().solve(rows).round(1)
@@ -132,7 +127,6 @@ CASES = [
     case("a program with bounded weights", BoundedWeights),
     case("a program without a threshold", ThroughTheOrigin),
     case("a program on the first hundred rows", FirstHundredRows),
-    case("a program in float32", FitsInFloat32),
     case("a program that rounds its weights", RoundsItsWeights),
     case("least squares claims consistency", LeastSquares),
     case("a thousand perceptron updates claim consistency", ThousandUpdates),

@@ -56,7 +56,7 @@ def _run(seat: OnlineSeat, X: Array, y: Array) -> Array | None:
     with meter.pause():
         from arena.runtime.compiled.bridge import bridge_for
 
-        bridge = bridge_for(type(seat.player))
+        bridge = bridge_for(seat.entrant.factory)
         names, before = bridge.state_of(seat.player)
         loop = bridge.loop(names, before, X, y)
     arrays = [(a, a.copy()) for a in before if isinstance(a, np.ndarray) and a.flags.writeable]

@@ -44,14 +44,20 @@ _REASONS = (
 )
 
 
+# Each compiled loop is a copy of `_rounds`, which has these four of its own.
+pack: Any = None
+unpack: Any = None
+predict: Any = None
+update: Any = None
+
+
 def _rounds(state: Any, X: Array, y: Array) -> Any:
-    """Each compiled loop is a copy of this, with its own `pack` and `unpack`."""
-    learner, predictions = pack(state), np.empty(len(y))  # type: ignore[name-defined]  # noqa: F821
+    learner, predictions = pack(state), np.empty(len(y))
     for t in range(len(y)):
         x = X[t]
-        predictions[t] = learner.predict(x)
-        learner.update(x, y[t])
-    return predictions, unpack(learner)  # type: ignore[name-defined]  # noqa: F821
+        predictions[t] = predict(learner, x)
+        update(learner, x, y[t])
+    return predictions, unpack(learner)
 
 
 def _mixed_dot(a: Any, b: Any) -> Any:
@@ -87,7 +93,7 @@ class Bridge:
         self.assigned = self._sources.assigned
         own = self._sources.methods.keys() | self._sources.properties.keys()
         self._names = [n for n in self._sources.mentioned if n not in own and n[:2] != "__"]
-        self._jitted: dict[object, Any] = {}
+        self._jitted: dict[types.FunctionType, Any] = {}
         self._loops: dict[object, Any] = {}
         self._failure: Exception | None = None
 
@@ -133,6 +139,11 @@ class Bridge:
             return _written(f"def function(learner):\n    return ({fields})")
 
         scope = {"__name__": __name__, "np": np, "pack": pack, "unpack": unpack}
+        for name in "predict", "update":
+            # Inlined, they shed reference counts that cost as much as a small round.
+            scope[name] = _jit(
+                self._jitted_copy(self._sources.methods[name]).py_func, inline="always"
+            )
         loop = types.FunctionType(_rounds.__code__, scope)
         # A name of its own gives it cache files of its own, which no other compiler writes to.
         digest = hashlib.sha256(f"{self._sources.digest}{names}{signature}".encode()).hexdigest()
@@ -219,5 +230,5 @@ def _kind(value: object) -> object:
 
 
 @functools.lru_cache(maxsize=64)
-def bridge_for(learner: type) -> Bridge:
+def bridge_for(learner: Any) -> Bridge:
     return Bridge(learner)

@@ -10,6 +10,7 @@ import hashlib
 import inspect
 import types
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -50,7 +51,7 @@ class Sources:
                 words.append([name, function is member, self._describe(function, [])])
         self.digest = hashlib.sha256(repr(words).encode()).hexdigest()
 
-    def _describe(self, value: object, names: list[str]) -> object:
+    def _describe(self, value: Any, names: list[str]) -> object:
         """`names` are the attributes that may be read from it."""
         value = getattr(value, "py_func", value)
         if isinstance(value, np.ndarray):

@@ -90,7 +90,7 @@ def _options(
 
 def _fronts(scores: Array, rooms: Array, width: int) -> list[int]:
     """Up to `width` indices from successive Pareto fronts, the highest score first."""
-    scores, rooms = scores.round(9), rooms.round(9)
+    scores, rooms = scores.clip(-1e200, 1e200).round(9), rooms.round(9)
     order = np.lexsort((-rooms, -scores))
     chosen: list[int] = []
     for _ in range(8):

@@ -61,22 +61,35 @@ def is_costly(losses: Array) -> Array:
 
 def loops(bench: Bench, rng: np.random.Generator) -> Iterator[None]:
     while True:
-        checked = bench.legal(bench.problem.propose(rng, int(2 ** rng.uniform(0, 6))))
-        if checked:
-            menu = checked[0]
-            limit = min(bench.affordable(), 3 * bench.needed + (256 if bench.timeless else 128))
-            # Compiled integers overflow otherwise than Python's, and this search looks for that.
-            run = Run(bench, int(rng.integers(2**48)), max(limit, 1), interpreted=True)
-            with bench.watching(run.seed, run.played):
-                _exploit(run, menu, rng)
-                # A loop that was still costing the learner is worth any length that can be stored.
-                if not run.left and bench.timeless and limit < bench.needed <= bench.longest:
-                    _extend(run)
-                run.finish()
-                # It stopped short only because the learner stopped erring.
-                if bench.timeless and bench.needed <= min(limit, bench.longest):
-                    bench.stage.ledger.tried(bench.rung.setup.params)
+        if checked := bench.legal(bench.problem.propose(rng, int(2 ** rng.uniform(0, 6)))):
+            for menu in [*_openings(bench, checked[0], rng), checked[0]]:
+                _loop(bench, menu, rng)
         yield
+
+
+def _openings(bench: Bench, menu: Moves, rng: np.random.Generator) -> Iterator[Moves]:
+    """Single examples that a fresh learner does not learn. Any other example might cure it."""
+    for row in range(min(len(menu.y), 12) * bench.timeless):
+        run = Run(bench, int(rng.integers(2**48)), 4, interpreted=True)
+        with bench.watching(run.seed, run.played):
+            if is_costly(run.play(menu, np.full(4, row))).all():
+                yield menu.take(slice(row, row + 1))
+                return
+
+
+def _loop(bench: Bench, menu: Moves, rng: np.random.Generator) -> None:
+    limit = min(bench.affordable(), 3 * bench.needed + (256 if bench.timeless else 128))
+    # Compiled integers overflow otherwise than Python's, and this search looks for that.
+    run = Run(bench, int(rng.integers(2**48)), max(limit, 1), interpreted=True)
+    with bench.watching(run.seed, run.played):
+        _exploit(run, menu, rng)
+        # A loop that was still costing the learner is worth any length that can be stored.
+        if not run.left and bench.timeless and limit < bench.needed <= bench.longest:
+            _extend(run)
+        run.finish()
+        # It stopped short only because the learner stopped erring.
+        if bench.timeless and bench.needed <= min(limit, bench.longest):
+            bench.stage.ledger.tried(bench.rung.setup.params)
 
 
 def _exploit(run: Run, menu: Moves, rng: np.random.Generator) -> None:
@@ -95,8 +108,6 @@ def _extend(run: Run) -> None:
     run.left = min(2 * len(last.y) + 8, run.bench.longest - sum(len(each.y) for each in run.played))
     if run.left > 0 and is_costly(run.play(last, np.arange(run.left) % len(last.y))).all():
         done = sum(len(each.y) for each in run.played)
-        run.left = min(
-            run.bench.needed, run.bench.longest - done, int(run.bench.stage.left / run.bench.price)
-        )
-        run.left = max(run.left, 0)
+        affordable = int(run.bench.stage.left / run.bench.price)
+        run.left = max(0, min(run.bench.needed, run.bench.longest - done, affordable))
         run.repeat(last, np.arange(len(last.y)))

@@ -17,6 +17,7 @@ from arena.search.methods.loops import Run, is_costly
 
 # Past the range of 8-bit counters, of doubles halved each round, of exp(-t/10), and of 16 bits.
 _LENGTHS = (300, 1500, 9000, 34_000)
+_PAUSES = (140, 1100, 1100, 11_000)
 _SCREENED = 12
 
 
@@ -32,6 +33,9 @@ def phases(bench: Bench, rng: np.random.Generator) -> Iterator[None]:
                 screened.append(
                     (_play(bench, rng, checked[0], patterns, short), checked[0], patterns)
                 )
+            yield
+        for _, menu, _ in screened[:3] if bench.timeless else ():
+            _recall(bench, rng, menu, _PAUSES[min(int(rng.geometric(0.6)), len(_PAUSES)) - 1])
             yield
         screened.sort(key=lambda each: -each[0])
         for level, length in enumerate(_LENGTHS):
@@ -71,3 +75,22 @@ def _play(
                 break
         run.finish()
     return float(switch)
+
+
+def _recall(bench: Bench, rng: np.random.Generator, menu: Moves, pause: int) -> None:
+    """Teach, talk of something else for a long time, and ask again while the learner forgets."""
+    run = Run(bench, int(rng.integers(2**48)), max(bench.affordable(), 1))
+    with bench.watching(run.seed, run.played):
+        costly = is_costly(run.play(menu, np.arange(len(menu.y))))
+        if len(costly) < len(menu.y) or not costly.any():
+            return
+        # Easy examples are those that a fresh learner gets right, since they teach it least.
+        fresh = bench.learner(run.seed)
+        guesses = np.array([fresh.predict(x) for x in menu.X])
+        easy = np.flatnonzero(~is_costly(bench.problem.loss(menu.y, guesses)))
+        filler = np.full(pause, rng.choice(easy) if len(easy) else rng.integers(len(menu.y)))
+        while run.left > pause:
+            run.play(menu, filler)
+            if not is_costly(run.play(menu, np.flatnonzero(costly))).any():
+                break
+        run.finish()
