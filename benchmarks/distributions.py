@@ -1,10 +1,6 @@
-"""Distributions: measured exponents, the testers' power, and the cost of a large trial.
-
-Run `python benchmarks/distributions.py`, or name some of: exponents power time memory.
-"""
+"""Distributions: measured exponents, the testers' power, and the cost of a large trial."""
 
 import math
-import sys
 import time
 import timeit
 import tracemalloc
@@ -53,11 +49,12 @@ PLAYERS = {
 }
 
 
-def exponents():
-    columns = "learner", "parameters", "m", "last over first", "exponent"
+def exponents() -> None:
+    columns = "learner", "parameters", "m", "last over first", "exponent", "seconds"
     table = Table(*columns, title="Measured sample complexity", show_lines=True)
     for learner, problem, claim, params in SCANS:
-        found = arena.samples(learner, problem=problem, claim=claim, params=params, jobs=1)
+        started = time.perf_counter()
+        found = arena.samples(learner, problem=problem, claim=claim, params=params)
         sizes, (growth,) = [point.m for point in found.points], found.growth
         table.add_row(
             learner,
@@ -67,11 +64,12 @@ def exponents():
             "{:.2f} [{:.2f}, {:.2f}] in {}".format(
                 growth.exponent, *growth.interval, growth.variable
             ),
+            f"{time.perf_counter() - started:.0f}",
         )
-    return table
+    Console(width=130).print(table)
 
 
-def error_rate(tester, nature, n, m):
+def error_rate(tester: str, nature: str, n: int, m: float) -> float:
     params = {"n": n, "eps": EPS, "m": math.ceil(m)}
     matches = (
         arena.play(tester, nature, problem=tester, params=params, seed=s) for s in range(TRIALS)
@@ -79,7 +77,7 @@ def error_rate(tester, nature, n, m):
     return np.mean([match.measures["error"] for match in matches])
 
 
-def power():
+def power() -> None:
     table = Table(
         *("tester", "n", "order", *(f"×{c:g}" for c in MULTIPLES), "on members"),
         title=f"Rejections at level 0.05 and eps = {EPS}, with m a multiple of the best order",
@@ -94,10 +92,10 @@ def power():
             ]
             rates = [1 - miss for miss in missed] + [error_rate(tester, "member", n, 4 * order(n))]
             table.add_row(tester, f"{n:,}", f"{order(n):,.0f}", *(f"{rate:.2f}" for rate in rates))
-    return table
+    Console(width=130).print(table)
 
 
-def trial(learner, cells, m):
+def trial(learner: str, cells: int, m: int) -> arena.Match:
     """One match on a domain of about this many cells."""
     problem = PLAYERS[learner]
     params = {"n": math.isqrt(cells) if problem == "independence" else cells, "m": m}
@@ -106,23 +104,23 @@ def trial(learner, cells, m):
     return arena.play(learner, "spike", problem=problem, params=params | {"eps": EPS})
 
 
-def trial_time():
+def trial_time() -> None:
     n, sizes = 10**6, (10**4, 10**6)
     rng, p = np.random.default_rng(0), np.full(n, 1 / n)
     unit = min(timeit.repeat(lambda: rng.multinomial(n, p), number=1, repeat=5))
     table = Table(
         "learner",
         *(f"m = {m:,}" for m in sizes),
-        title=f"Counting and answering at n = {n:,}, over one multinomial draw ({unit * 1e3:.0f} ms)",
+        title=f"Answering at n = {n:,}, over one multinomial draw ({unit * 1e3:.0f} ms)",
     )
     for learner in PLAYERS:
         trial(learner, 1000, 1000)
         seconds = [trial(learner, n, m).seconds for m in sizes]
         table.add_row(learner, *(f"{each / unit:.3g}" for each in seconds))
-    return table
+    Console(width=130).print(table)
 
 
-def peak_bytes(learner, m):
+def peak_bytes(learner: str, m: int) -> int:
     # The first match pays for imports.
     trial(learner, 1000, m)
     tracemalloc.start()
@@ -132,14 +130,14 @@ def peak_bytes(learner, m):
     return peak
 
 
-def memory():
+def memory() -> None:
     table = Table(
         "learner", "ratio", "KiB at 10⁹", title="Peak memory at n = 1,000: m = 10⁹ over 10³"
     )
     for learner in PLAYERS:
         few, many = peak_bytes(learner, 10**3), peak_bytes(learner, 10**9)
         table.add_row(learner, f"{many / few:.2f}", f"{many / 1024:,.0f}")
-    return table
+    Console(width=130).print(table)
 
 
 MEASURES = (exponents, power, trial_time, memory)

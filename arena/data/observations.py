@@ -20,15 +20,12 @@ def read_observations(
     With `shared`, the columns are separate samples over the same values, and may differ in length.
     """
     sheet = read_sheet(path)
+    cells, *others = sheet.columns
+    # Above a single column, a title differs from a header only in having one below it.
+    while not others and " " in cells[0] and _is_name(cells[1:]):
+        sheet.notes.append(f"Line {sheet.lines.pop(0)} was taken as a title and skipped.")
+        del cells[0]
     if (column and not column.isdecimal()) or _begins_with_names(sheet):
-        # Above a single column, a title looks just like a header. The last of them is the header.
-        while (
-            len(sheet.columns) == 1
-            and _is_name(sheet.columns[0][1:])
-            and " " in sheet.columns[0][0]
-        ):
-            sheet.notes.append(f"Line {sheet.lines.pop(0)} was taken as a title and skipped.")
-            del sheet.columns[0][0]
         sheet.take_header()
     chosen = [find_column(sheet, column)] if column else list(range(len(sheet.columns)))
     if len(chosen) != count:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import functools
 import hashlib
 import inspect
-import operator
 import os
 import re
 import types
@@ -27,6 +26,7 @@ from numba.extending import overload, overload_attribute, overload_method
 from arena.model.errors import Misfit
 from arena.model.numbers import Array
 from arena.protocols.seats import place
+from arena.runtime.compiled import operations  # noqa: F401
 from arena.runtime.compiled.sources import Sources, is_helper, names_in
 
 _jit = functools.partial(numba.njit, boundscheck=True, fastmath=False)
@@ -37,6 +37,7 @@ _REASONS = (
         r"Unknown attribute '(\w+)' of type \S*Learner\d+",
         "`{}` must be set in `__init__`, to a number, an array or `rng`",
     ),
+    (r"(?i)(?:name '|LOAD_)(super)", "it has no {}()"),
     (r"(?m)^\s*((?:Use of unsupported|Untyped global|Unknown attribute|Cannot unify).*)", "{}"),
     (r"Cannot cast (.*) to none", "an attribute that starts as None cannot become {}"),
     (r">>> (.*)", "it has no {}"),
@@ -58,27 +59,6 @@ def _rounds(state: Any, X: Array, y: Array) -> Any:
         predictions[t] = predict(learner, x)
         update(learner, x, y[t])
     return predictions, unpack(learner)
-
-
-def _mixed_dot(a: Any, b: Any) -> Any:
-    """numba's own product takes only floats of one type, and discrete inputs are integers."""
-    if not all(isinstance(each, numba.types.Array) and each.ndim == 1 for each in (a, b)):
-        return None
-    common = np.result_type(str(a.dtype), str(b.dtype)).type
-    if issubclass(common, np.floating):
-        mixed = a.dtype != b.dtype
-        return (lambda a, b: np.dot(a.astype(common), b.astype(common))) if mixed else None
-
-    def whole(a: Array, b: Array) -> Any:
-        if len(a) != len(b):
-            raise ValueError
-        return common((a * b).sum())
-
-    return whole
-
-
-for _product in np.dot, operator.matmul:
-    overload(_product, strict=False)(_mixed_dot)
 
 
 def _written(text: str, **scope: object) -> Any:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,7 +22,20 @@ class Run:
         self._interpreted = interpreted
         self.played: list[Moves] = []
         self._predictions: list[Array] = []
-        self._learner: OnlineSeat | None = None
+
+    @functools.cached_property
+    def _learner(self) -> OnlineSeat:
+        return self.bench.learner(self.seed, interpreted=self._interpreted)
+
+    def errs(self, menu: Moves) -> Array:
+        """Which examples would cost the learner now. Asking is no round."""
+        guesses = []
+        for row, x in enumerate(menu.X):
+            # If the learner fails here, this is the example to replay.
+            self.played.append(menu.take(slice(row, row + 1)))
+            guesses.append(self._learner.predict(x))
+            self.played.pop()
+        return is_costly(self.bench.problem.loss(menu.y, np.array(guesses)))
 
     def play(self, menu: Moves, rows: Array) -> Array:
         """The loss in each of these rounds, as far as the match has room for them."""
@@ -29,8 +44,6 @@ class Run:
         moves = menu.take(rows)
         moves.X.flags.writeable = False
         self.played.append(moves)
-        if self._learner is None:
-            self._learner = self.bench.learner(self.seed, interpreted=self._interpreted)
         self._predictions.append(self._learner.play(moves.X.view(), moves.y))
         return self.bench.losses(moves, self._predictions[-1])
 
@@ -61,7 +74,9 @@ def is_costly(losses: Array) -> Array:
 
 def loops(bench: Bench, rng: np.random.Generator) -> Iterator[None]:
     while True:
-        if checked := bench.legal(bench.problem.propose(rng, int(2 ** rng.uniform(0, 6)))):
+        # A learner that remembers only so many examples needs a loop longer than that.
+        size = int(2 ** rng.uniform(0, min(max(6, math.log2(bench.needed) + 2), 8)))
+        if checked := bench.legal(bench.problem.propose(rng, size)):
             for menu in [*_openings(bench, checked[0], rng), checked[0]]:
                 _loop(bench, menu, rng)
         yield

@@ -78,19 +78,16 @@ def _play(
 
 
 def _recall(bench: Bench, rng: np.random.Generator, menu: Moves, pause: int) -> None:
-    """Teach, talk of something else for a long time, and ask again while the learner forgets."""
+    """Teach, dwell on one example for a long time, and go on while the learner forgets."""
     run = Run(bench, int(rng.integers(2**48)), max(bench.affordable(), 1))
     with bench.watching(run.seed, run.played):
-        costly = is_costly(run.play(menu, np.arange(len(menu.y))))
-        if len(costly) < len(menu.y) or not costly.any():
-            return
-        # Easy examples are those that a fresh learner gets right, since they teach it least.
-        fresh = bench.learner(run.seed)
-        guesses = np.array([fresh.predict(x) for x in menu.X])
-        easy = np.flatnonzero(~is_costly(bench.problem.loss(menu.y, guesses)))
-        filler = np.full(pause, rng.choice(easy) if len(easy) else rng.integers(len(menu.y)))
-        while run.left > pause:
-            run.play(menu, filler)
-            if not is_costly(run.play(menu, np.flatnonzero(costly))).any():
+        # What a fresh learner gets right teaches it least. Else dwell on the latest lesson.
+        easy = np.flatnonzero(~run.errs(menu))
+        filler = rng.choice(easy) if len(easy) and rng.random() < 0.5 else None
+        while run.left and len(wrong := np.flatnonzero(run.errs(menu))):
+            lesson = rng.choice(wrong)
+            run.play(menu, np.r_[lesson, np.full(pause, lesson if filler is None else filler)])
+            if len(run.played) > 2 * len(menu.y) and bench.needed * pause > run.left:
                 break
-        run.finish()
+        if run.played:
+            run.finish()

@@ -1,0 +1,161 @@
+"""However the work is spread or broken off, the rows are the same."""
+
+import contextlib
+import logging
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+import arena
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+
+SCENARIO = """
+problem = "experts"
+learners = ["follow-the-perturbed-leader", "slow.py"]
+natures = ["fair-coins", "contrarian"]
+params = { N = [2, 3], T = 10 }
+claims = ["regret <= T - 1"]
+trials = 25
+"""
+SLOW = """
+import time
+
+from helper import GUESS
+
+
+class Slow:
+    def __init__(self, rng):
+        self.rng = rng
+        time.sleep(0.02)
+
+    def predict(self, x):
+        return GUESS * self.rng.random()
+
+    def update(self, x, y):
+        pass
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scenario")
+    for name, content in {"s.toml": SCENARIO, "slow.py": SLOW, "helper.py": "GUESS = 0.9"}.items():
+        (folder / name).write_text(content)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def reference(folder):
+    done = arena.run(folder / "s.toml", out=folder / "one", jobs=1)
+    assert done.played == 200
+    return done.results, (folder / "one/trials.csv").read_bytes()
+
+
+def outcome(folder, out, **options):
+    done = arena.run(folder / "s.toml", out=out, **options)
+    return done.results, (out / "trials.csv").read_bytes()
+
+
+def stored(out):
+    with contextlib.suppress(sqlite3.Error):
+        with contextlib.closing(
+            sqlite3.connect(f"file:{out}/store.sqlite?mode=ro", uri=True)
+        ) as db:
+            return db.execute("SELECT count(*) FROM trials").fetchone()[0]
+    return 0
+
+
+def started(folder, out):
+    words = [sys.executable, "-m", "arena", "run", folder / "s.toml", "--out", out, "--jobs", "1"]
+    return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def wait_until(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.02)
+    raise TimeoutError
+
+
+def test_two_jobs_give_the_rows_of_one(folder, reference, tmp_path):
+    assert outcome(folder, tmp_path, jobs=2) == reference
+
+
+def test_a_killed_run_resumes_to_the_same_rows(folder, reference, tmp_path):
+    with started(folder, tmp_path) as process:
+        wait_until(lambda: stored(tmp_path) > 100)
+        process.kill()
+    assert 0 < arena.run(folder / "s.toml", out=tmp_path).played < 100
+    assert outcome(folder, tmp_path) == reference
+
+
+def test_two_runs_may_share_a_folder(folder, reference, tmp_path):
+    with started(folder, tmp_path) as other:
+        wait_until(lambda: stored(tmp_path))
+        assert outcome(folder, tmp_path, jobs=1) == reference
+    assert other.returncode == 0 and (tmp_path / "trials.csv").read_bytes() == reference[1]
+
+
+@pytest.mark.parametrize(
+    ("deed", "says"), [("__import__('os')._exit(7)", "killed"), ("sum(range(10**15))", "hung")]
+)
+def test_a_death_or_a_hang_ends_one_cell_at_its_trial(tournament, student, rows, deed, says):
+    student(first=f"len(x) == 6 and x.sum() == 2 and {deed}")
+    Path("t.toml").write_text(
+        tournament('["mine.py"]', 20).read_text().replace(', "contrarian"', "")
+    )
+    (result,) = arena.run("t.toml", out="out", timeout=0.3, jobs=1).results
+    assert result.verdict == "fault" and says in result.message
+    *played, last = rows("out")
+    assert {row["status"] for row in played} == {"played"} and len(played) >= 20
+    assert (last["status"], last["d"]) == ("fault", "6")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    from distributed import LocalCluster
+
+    here = {"dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        protocol="tcp://",
+        scheduler_port=0,
+        worker_dashboard_address="127.0.0.1:0",
+        silence_logs=logging.CRITICAL,
+        **here,
+    ) as cluster:
+        family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        listeners = [c for each in family for c in each.net_connections() if c.status == "LISTEN"]
+        assert {each.laddr.ip for each in listeners} == {"127.0.0.1"}
+        yield cluster
+
+
+def test_dask_gives_the_same_rows_even_if_a_worker_is_lost(folder, reference, tmp_path, cluster):
+    def kill_a_worker():
+        wait_until(lambda: stored(tmp_path) > 105)
+        os.kill(cluster.workers[0].pid, signal.SIGKILL)
+        when.append(stored(tmp_path))
+
+    when, killer = [], threading.Thread(target=kill_a_worker)
+    killer.start()
+    assert outcome(folder, tmp_path, cluster=cluster.scheduler_address) == reference
+    killer.join()
+    assert when[0] < 200
+
+
+def test_a_cluster_runs_copies_of_the_files(tournament, student, cluster):
+    student(first="assert len(x) < 6, __file__")
+    done = arena.run(tournament('["mine.py"]'), cluster=cluster.scheduler_address)
+    assert done.results[0].verdict == "fault" and "/arena-" in done.results[0].message
