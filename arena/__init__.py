@@ -1,6 +1,7 @@
 """State a learning guarantee; arena tries to break it. This is the whole public API."""
 
 from arena.claims.claim import Claim
+from arena.claims.verdicts import Findings, Result
 from arena.data.tables import read_numbers
 from arena.experiments.complexity import samples
 from arena.experiments.installed import installed
@@ -16,6 +17,7 @@ from arena.model.players import Distribution, Game, Hypothesis, OnlineLearner
 from arena.model.problem import Problem
 from arena.model.records import Match, Moves
 from arena.model.unlabelled import DistributionProblem, PropertyProblem
+from arena.report.standings import Run
 from arena.runtime.casting import build_learner
 from arena.runtime.playing import play
 from arena.search.dimensions import dimensions
@@ -37,6 +39,7 @@ __all__ = [
     "DistributionProblem",
     "Domain",
     "Fault",
+    "Findings",
     "FiniteDistribution",
     "Game",
     "Hypothesis",
@@ -48,6 +51,8 @@ __all__ = [
     "OnlineLearner",
     "Problem",
     "PropertyProblem",
+    "Result",
+    "Run",
     "Sample",
     "Undecided",
     "Unfit",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from arena.claims.display import harmless, number, table
 from arena.claims.parameters import show_params
-from arena.report.standings import Point, Run, Section, Standing
+from arena.report.standings import Point, Run, Section, Standing, rulings_of
 
 _HEADLINES = ("test_error", "regret", "mistakes", "loss", "risk", "training_error", "tv", "error")
 
@@ -112,7 +112,7 @@ def remarks(run: Run, section: Section) -> list[str]:
 
 
 def describe_run(run: Run) -> str:
-    lines, rulings = [], run.rulings
+    lines, rulings = [], rulings_of(run)
     for section in run.sections:
         body = []
         for ruling in (each for each in rulings if each.gravest.experiment == section.name):

@@ -16,7 +16,7 @@ from arena.claims.display import describe_coverage, harmless
 from arena.claims.parameters import show_params
 from arena.data.structuring import write_bytes, write_text
 from arena.report.boards import boards, remarks
-from arena.report.standings import Run, Section
+from arena.report.standings import Run, Section, rulings_of
 
 
 def _figures(run: Run, section: Section, number: int) -> Iterator[dict[str, str]]:
@@ -68,5 +68,7 @@ def write_report(run: Run) -> None:
         }
         for number, section in enumerate(run.sections, 1)
     ]
-    page = environment.get_template("page.html").render(run=run, sections=sections)
+    page = environment.get_template("page.html").render(
+        run=run, rulings=rulings_of(run), sections=sections
+    )
     write_text(run.folder / "report.html", page)

@@ -100,20 +100,9 @@ class Run(Printable):
     sections: tuple[Section, ...] = attrs.field(repr=False, metadata=UNLISTED)
 
     @property
-    def rulings(self) -> list[Ruling]:
-        """The claims, and whatever else went wrong."""
-        groups: dict[object, list[Standing]] = {}
-        for i, each in enumerate(self.results):
-            if (each.claim and each.job != "samples") or EXIT_CODES[each.verdict]:
-                key = each.experiment, each.learner, each.problem, each.claim
-                # A learner's own claims may repeat a text with other parameters.
-                groups.setdefault(key if each.nature else i, []).append(each)
-        return [Ruling(tuple(group)) for group in groups.values()]
-
-    @property
     def exit_code(self) -> int:
         """0 if every verdict was as expected."""
-        return max((ruling.code for ruling in self.rulings), default=0)
+        return max((ruling.code for ruling in rulings_of(self)), default=0)
 
     def __iter__(self) -> Iterator[Standing]:
         return iter(self.results)
@@ -122,3 +111,14 @@ class Run(Printable):
         from arena.report.boards import describe_run
 
         return describe_run(self)
+
+
+def rulings_of(run: Run) -> list[Ruling]:
+    """The claims, and whatever else went wrong."""
+    groups: dict[object, list[Standing]] = {}
+    for i, each in enumerate(run.results):
+        if (each.claim and each.job != "samples") or EXIT_CODES[each.verdict]:
+            key = each.experiment, each.learner, each.problem, each.claim
+            # A learner's own claims may repeat a text with other parameters.
+            groups.setdefault(key if each.nature else i, []).append(each)
+    return [Ruling(tuple(group)) for group in groups.values()]

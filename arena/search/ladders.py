@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -58,11 +58,12 @@ class Step(NamedTuple):
     searched: bool
 
 
-def climb(lengths: Sequence[int], rng: np.random.Generator) -> list[Step]:
+def climb(lengths: Sequence[int], rng: np.random.Generator, free: Collection[int]) -> list[Step]:
     """Points from the smallest upward, each one step past an earlier one.
 
     A large grid is crossed by a few paths: the diagonal, and others along which one parameter
-    climbs to its top while the rest stop early.
+    climbs to its top while the rest stop early. The `free` ladders do not change what a match costs,
+    so half of the paths jump about on them.
     """
     if math.prod(lengths) <= _WHOLE_GRID:
         grid = itertools.product(*map(range, lengths))
@@ -84,5 +85,9 @@ def climb(lengths: Sequence[int], rng: np.random.Generator) -> list[Step]:
     for t in range(longest):
         for p, path in enumerate(paths):
             wanted = t < 4 or (t + p) % (2 if t < 12 else 3) == 0
-            searched[path[t]] = searched.get(path[t], False) or wanted
+            jumps = free if t >= 4 and p % 2 else ()
+            point = tuple(
+                int(rng.integers(lengths[i])) if i in jumps else at for i, at in enumerate(path[t])
+            )
+            searched[point] = searched.get(point, False) or wanted
     return [Step(*item) for item in searched.items()]

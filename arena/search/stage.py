@@ -142,7 +142,9 @@ class Stage:
     def plan(self) -> list[tuple[Rung, bool]]:
         """The points that make sense, smallest first, and whether each is to be searched."""
         ladders = [self.scope.ladders[name] for name in self.open]
-        steps = climb([len(each) for each in ladders], stream(self.seed, "ladders"))
+        sized = COUNTS.keys() | self.scope.grid.inputs | self.scope.where.names
+        free = [i for i, n in enumerate(self.open) if n not in sized and self.role == "online"]
+        steps = climb([len(each) for each in ladders], stream(self.seed, "ladders"), free)
         pairs = ((step, given) for step in steps for given in self.scope.grid.points())
         rungs: dict[str, tuple[Rung, bool]] = {}
         refusals: list[UsageError] = []

@@ -93,7 +93,9 @@ def _openings(bench: Bench, menu: Moves, rng: np.random.Generator) -> Iterator[M
 
 
 def _loop(bench: Bench, menu: Moves, rng: np.random.Generator) -> None:
-    limit = min(bench.affordable(), 3 * bench.needed + (256 if bench.timeless else 128))
+    limit = min(
+        bench.affordable(), 20 * bench.needed + 256 if bench.timeless else 3 * bench.needed + 128
+    )
     # Compiled integers overflow otherwise than Python's, and this search looks for that.
     run = Run(bench, int(rng.integers(2**48)), max(limit, 1), interpreted=True)
     with bench.watching(run.seed, run.played):
