@@ -34,7 +34,7 @@ from benchmarks.measuring import show
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from zoo import Case, all_cases
 
-EQUAL_BUDGET = 300_000
+EQUAL_BUDGET = 200_000
 STEPS_AN_EXAMPLE = 600
 
 

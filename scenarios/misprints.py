@@ -14,7 +14,8 @@ class PrintedProgram:
         from scipy.optimize import linprog
 
         rows = -y[:, None] * np.c_[X, -np.ones(len(y))]
-        *w, theta = linprog(np.zeros(rows.shape[1]), rows, np.zeros(len(y)), bounds=(None, None)).x
+        found = linprog(np.zeros(rows.shape[1]), rows, np.zeros(len(y)), bounds=(None, None))
+        *w, theta = np.asarray(found.x)
         return Concept("the LP's solution", lambda X: np.where(X @ w >= theta, 1, -1))
 
 

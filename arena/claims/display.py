@@ -8,7 +8,7 @@ import re
 import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from arena.claims.parameters import show_params
 
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 
 
 class Printable:
-    """Shows its `str` in a notebook."""
+    """Shows its `str` in a notebook and at a prompt."""
 
     __slots__ = ()
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
+    def __repr__(self) -> str:
+        return str(self)
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre>'
@@ -108,11 +108,12 @@ def describe_findings(findings: Findings) -> str:
             result.learner,
             result.verdict + " (hollow)" * result.hollow,
             result.claim or "",
-            textwrap.shorten(result.message, 110, placeholder=" …"),
+            textwrap.shorten(" ".join([result.message, *result.notes]), 110, placeholder=" …"),
             str(result.counterexample or ""),
         )
         for result in results
     ]
     columns = ("learner", "verdict", "claim", "why", "counterexample")
     shown = [i for i in range(5) if i != 2 or len({row[2] for row in rows}) > 1]
-    return table([columns[i] for i in shown], ([row[i] for i in shown] for row in rows))
+    text = table([columns[i] for i in shown], ([row[i] for i in shown] for row in rows))
+    return text + "\n--csv and --json have the whole messages." * (" …" in text)

@@ -63,7 +63,7 @@ class Coverage:
     """For each contract check, `passed` or why it did not apply."""
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class Result(Printable):
     """The verdict on one claim about one learner."""
 
@@ -90,7 +90,7 @@ class Result(Printable):
         return describe_result(self)
 
 
-@attrs.frozen
+@attrs.frozen(repr=False)
 class Findings(Printable):
     """The results of one call to `fuzz`, in the order of the learners and their claims."""
 
@@ -100,6 +100,12 @@ class Findings(Printable):
     def verdict(self) -> Verdict:
         """The gravest of the verdicts."""
         return max((result.verdict for result in self.results), key=EXIT_CODES.__getitem__)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, index: int) -> Result:
+        return self.results[index]
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)

@@ -14,13 +14,13 @@ from arena.data.datasets import Reading
 from arena.data.playing import DataJob
 from arena.experiments.fingerprints import fingerprint
 from arena.experiments.store import Trial
-from arena.model.errors import Fault, Undecided, Unfit, UsageError
+from arena.model.errors import Fault, Misfit, Undecided, Unfit, UsageError
 from arena.model.records import Match, Moves, Params
 from arena.runtime.casting import Loaded, Rules
 from arena.runtime.pairing import Pairing, agree, roles_of
 from arena.runtime.playing import only_point
-from arena.runtime.plugins import Plugin
-from arena.runtime.workers import Worker
+from arena.runtime.plugins import Plugin, registered
+from arena.runtime.workers import Crew
 from arena.search.contracts import Contract
 from arena.search.jobs import Counterexample, Found, Job, Strategy
 from arena.search.stage import Stage
@@ -38,6 +38,14 @@ class Bout:
     holdout: float
     compiled: bool
     curves: bool
+
+    @property
+    def owner(self) -> list[object]:
+        """The plugins that are not registered ones. Those may share a process."""
+        plugins = (
+            each for each in (self.learner, self.nature, self.problem) if isinstance(each, Plugin)
+        )
+        return [each.source for each in plugins if each.source not in registered(each.kind)]
 
 
 class Order(NamedTuple):
@@ -61,17 +69,17 @@ class Played(NamedTuple):
     seconds: float
 
 
-def watched(hire: Callable[[], Worker], batch: Batch) -> Played:
+def watched(crew: Crew, batch: Batch) -> Played:
     """Play the batch in a worker. If a player kills it, find the trial in which that happens."""
     try:
-        return hire().run(play_batch, batch)
+        return crew.warm(batch.bout.owner).run(play_batch, batch)
     except Fault as fault:
         if len(batch.orders) == 1:
             return Played([_stopped(batch.orders[0], fault)], 1.0)
     trials: list[Trial] = []
     for order in batch.orders:
         if not (trials and trials[-1].ends_cell and trials[-1].cell == order.cell):
-            trials += watched(hire, batch._replace(orders=[order])).trials
+            trials += watched(crew, batch._replace(orders=[order])).trials
     return Played(trials, len(batch.orders))
 
 
@@ -164,9 +172,11 @@ def _pairer(bout: Bout) -> Callable[[Params], Pairing]:
 def audition(bout: Bout, named: frozenset[str]) -> tuple[frozenset[str], str | Unfit]:
     """The parameters that the players take; and the learner's role, or why they cannot meet."""
     try:
-        learner, nature, rules = _cast(bout)
-    except Unfit as error:
-        return frozenset(), error
+        Loaded(bout.learner)
+    except Misfit as error:
+        # A file that holds no learner is one faulty row, as it is in grading.
+        raise Fault("learner", str(error)) from None
+    learner, nature, rules = _cast(bout)
     try:
         role, _ = agree(roles_of(learner, rules, bout.protocol, named), nature, bout.protocol)
     except Unfit as error:

@@ -6,6 +6,7 @@ player's fault, just as it is on one machine.
 
 from __future__ import annotations
 
+import concurrent.futures
 import contextlib
 import multiprocessing
 import tempfile
@@ -46,6 +47,14 @@ class Cluster:
         self.threads = sum(self._client.nthreads().values())
 
     def play(self, batch: Batch) -> Played:
+        from distributed import KilledWorker
+
+        try:
+            return self._submit(batch)
+        except (KilledWorker, concurrent.futures.CancelledError, OSError, RuntimeError) as error:
+            raise UsageError(f"The cluster failed: {error}. Run again to resume.") from error
+
+    def _submit(self, batch: Batch) -> Played:
         with self._lock:
             if batch.key not in self._files:
                 named = _texts((batch.bout, batch.orders[0].params))
@@ -104,7 +113,7 @@ def _play(parcel: _Parcel, files: dict[str, bytes]) -> Played:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(content)
     orders = [each._replace(params=_moved(each.params, folder.name)) for each in batch.orders]
-    return watched(crew.warm, Batch(_moved(batch.bout, folder.name), batch.key, orders))
+    return watched(crew, Batch(_moved(batch.bout, folder.name), batch.key, orders))
 
 
 def _moved(value: Any, root: str) -> Any:

@@ -56,7 +56,7 @@ class Growth:
         return f"m grows like {base}**{self.exponent:.2f}, the exponent in [{low:.2f}, {high:.2f}]"
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class SampleComplexity(Printable):
     learner: str
     problem: str

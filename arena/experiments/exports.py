@@ -14,6 +14,7 @@ from arena.report.spreadsheets import write_csv
 from arena.report.standings import Standing
 
 _WHO = ("experiment", "problem", "learner", "nature")
+_OWN_COLUMNS = {*_WHO, *Trial._fields, "message", "round"}
 
 
 def write_tables(
@@ -22,7 +23,7 @@ def write_tables(
     """Times differ from run to run, so they have a file of their own."""
     points = [point for each in results if each.job == "play" for point in each.points]
     given = [name for contest in contests for name in contest.experiment.params]
-    params = _unique(*given, *(name for point in points for name in point.params))
+    params = _unique(*map(_column, (*given, *(name for point in points for name in point.params))))
     measures = _unique(*(name for point in points for name in point.measures))
     curved = _unique(
         *(n for p in points if p.curves for n in p.measures if n in p.curves.quartiles)
@@ -64,6 +65,10 @@ def write_tables(
     )
 
 
+def _column(parameter: str) -> str:
+    return f"param_{parameter}" if parameter in _OWN_COLUMNS else parameter
+
+
 def _unique(*names: str) -> list[str]:
     return list(dict.fromkeys(names))
 
@@ -71,7 +76,7 @@ def _unique(*names: str) -> list[str]:
 def _cells(params: Params) -> dict[str, Any]:
     """A file goes by its name alone, so that rows do not depend on where it lies."""
     return {
-        name: value if isinstance(value, int | float) else Path(value).name
+        _column(name): value if isinstance(value, int | float) else Path(value).name
         for name, value in params.items()
         if not isinstance(value, list)
     }

@@ -16,6 +16,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from uuid import uuid4
 
 import attrs
 
@@ -73,15 +74,20 @@ def _imports(file: Path) -> Iterator[str]:
 def _code(plugin: Plugin) -> object:
     if plugin.file:
         return essence(plugin.source)
+    if not isinstance(plugin.source, str):
+        return _code(attrs.evolve(plugin, source=plugin.address)) if plugin.address else uuid4().hex
     target = min(registered(plugin.kind).get(plugin.source) or [plugin.source])
     top = target.partition(":")[0].partition(".")[0]
     if not top.isidentifier():
         return target
     here = importlib.machinery.PathFinder.find_spec(top, [os.getcwd()])
-    spec = here if here and here.origin else importlib.util.find_spec(top)
+    spec = here if here and here.origin else importlib.util.find_spec(top) or here
     if spec and spec.submodule_search_locations:
         return [target, *(_package(Path(each)) for each in spec.submodule_search_locations)]
-    return [target, essence(spec and spec.origin)]
+    if spec and spec.origin and os.path.isfile(spec.origin):
+        # The neighbours of an installed module are all the other installed packages.
+        return [target, essence(spec.origin) if spec is here else _content(Path(spec.origin))]
+    return target
 
 
 def _package(folder: Path) -> str:

@@ -1,13 +1,10 @@
-"""From a contest's stored trials to its summaries, and to a verdict on each claim.
-
-A trial that breaks a claim, or a mean that is past its bound, only raises a suspicion. The
-falsifier's own confirmation decides, so `refuted` means here just what it means in `fuzz`.
-"""
+"""From a contest's stored trials to its summaries, and to a verdict on each claim."""
 
 from __future__ import annotations
 
 import collections
 import contextlib
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,25 +16,19 @@ from arena.claims.display import number
 from arena.claims.evidence import fewest_trials
 from arena.claims.expressions import Undefined
 from arena.claims.parameters import show_params
-from arena.experiments.bouts import Batch, Order, as_counterexample, play_batch
+from arena.experiments.confirming import confirm_breach, confirm_mean
 from arena.experiments.scenarios import Assertion
 from arena.experiments.store import Store, Trial
 from arena.experiments.summaries import Mean, Summary
-from arena.experiments.tasks import Task, attack_task, standing_of
+from arena.experiments.tasks import Task, standing_of
 from arena.experiments.tournament import Cell, Contest
 from arena.model.errors import Fault, Unfit, suggestion
 from arena.model.numbers import Interval
 from arena.model.records import Params
 from arena.report.standings import Point, Standing
 from arena.runtime.casting import numbers_of
-from arena.runtime.plugins import Plugin
-from arena.runtime.workers import Crew
-from arena.search.fuzzing import attack
-from arena.search.jobs import DEFAULT_BUDGET, Job
 from arena.search.ledger import closeness, nearness
 from arena.search.stage import ranges_at
-
-_SUSPECT_Z = 2.0
 
 
 class _Watch:
@@ -47,6 +38,7 @@ class _Watch:
         self.contest, self.claim, self.alpha = contest, claim, alpha
         self.statement = parse_claim(claim.text)
         self.judged, self.could_fail, self.misfit = 0, False, ""
+        self.points = math.prod(map(len, contest.grid.values.values()))
         self.closest: tuple[tuple[float, ...], float, float, Params] | None = None
         self.breach: tuple[Cell, Trial] | None = None
         self.suspect: tuple[float, Cell] | None = None
@@ -108,8 +100,9 @@ class _Watch:
             fewest = fewest_trials(self._bound, self._span, here.upper, self.alpha)
             self.could_fail |= mean.count >= fewest
             sign = 1 if here.upper else -1
-            z = sign * (mean.value - self._bound) / max(mean.error, 1e-12)
-            if z > max(_SUSPECT_Z, self.suspect[0] if self.suspect else 0):
+            excess = sign * (mean.value - self._bound)
+            z = excess / max(mean.error, 1e-12)
+            if excess > 0 and (self.suspect is None or z > self.suspect[0]):
                 self.suspect = z, self._cell
             self._approach(mean.value, self._bound, sign)
         measure = getattr(here.quantity, "name", None)
@@ -123,6 +116,9 @@ class _Watch:
             f"no violation in {self.judged:,} trial{'s' * (self.judged > 1)}; the closest was "
             f"{number(value)} against {number(bound)} at {show_params(params)}"
         )
+        due = self.contest.experiment.settings.trials * self.points
+        if self.judged < due:
+            message += f"; {due - self.judged:,} more were skipped or could not be judged"
         if not self.could_fail:
             message += ". This is hollow: these trials could not have broken the claim"
         return {"verdict": "not-refuted", "message": message, "hollow": not self.could_fail}
@@ -150,9 +146,9 @@ def judge_contest(
         if standing.verdict != "not-refuted":
             yield standing
         elif watch.breach:
-            yield _confirm_breach(contest, standing, *watch.breach, folder)
+            yield confirm_breach(contest, standing, *watch.breach, folder)
         elif watch.suspect:
-            yield _confirm_mean(contest, standing, watch.suspect[1], alpha, folder)
+            yield confirm_mean(contest, standing, watch.suspect[1], alpha, folder)
         else:
             yield standing
 
@@ -197,54 +193,3 @@ def _read(
         message = str(fault or reason or "The referee could judge no trial.")
         blank = attrs.evolve(blank, verdict="skipped", message=message, notes=())
     return points, bounds, blank
-
-
-def _confirm_breach(
-    contest: Contest, standing: Standing, cell: Cell, trial: Trial, folder: Path
-) -> Task:
-    bout, claim = contest.bout, standing.claim or ""
-    unrepeatable = Fault(
-        "learner",
-        f"Trial {trial.trial} at {show_params(cell.params)} broke the claim, and does not when it "
-        "is played again. A player shares state, or uses randomness that is not `rng`.",
-    )
-
-    def in_data(crew: Crew) -> Standing:
-        order = Order(cell.key, cell.params, trial.trial, trial.seed)
-        (again,) = crew.run(play_batch, Batch(bout, contest.key, [order])).trials
-        if again.measures != trial.measures:
-            raise unrepeatable
-        measured = ", ".join(f"{name} = {number(value)}" for name, value in trial.measures.items())
-        message = f"{measured} on {contest.nature}, replayed in a fresh process"
-        return attrs.evolve(standing, verdict="refuted", message=message, hollow=False)
-
-    def against_nature(crew: Crew) -> Standing:
-        example = crew.run(as_counterexample, bout, cell.params, trial.seed, claim)
-        result = attack(crew, attrs.evolve(example.job, saved=(example,), budget=0), folder)
-        if result.verdict == "not-refuted":
-            raise unrepeatable
-        return standing.settled_by(attrs.evolve(result, found_by=contest.nature, coverage=None))
-
-    work = against_nature if contest.rules else in_data
-    return Task(standing, f"{cell.key} {trial.trial} {claim}", work)
-
-
-def _confirm_mean(
-    contest: Contest, standing: Standing, cell: Cell, alpha: float, folder: Path
-) -> Task:
-    bout = contest.bout
-    assert isinstance(bout.nature, Plugin) and bout.problem is not None
-    job = Job(
-        learner=bout.learner,
-        problem=bout.problem,
-        claim=standing.claim or "",
-        params=cell.params,
-        nature=bout.nature,
-        protocol=bout.protocol,
-        seed=cell.seed,
-        budget=contest.experiment.settings.budget or DEFAULT_BUDGET,
-        alpha=alpha,
-        compiled=bout.compiled,
-    )
-    doubt = f"The trials at {show_params(cell.params)} were past the bound, so fresh ones were run."
-    return attack_task(attrs.evolve(standing, notes=(*standing.notes, doubt)), job, folder)

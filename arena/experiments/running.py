@@ -70,6 +70,7 @@ def run(
             results = settle(crew, work, store, kept, progress)
             if all(each.verdict == "skipped" for each in results):
                 raise UsageError(f"Nothing could be played. {results[0].message}")
+            results = _without_silent_claims(results)
             write_tables(folder, contests, store, results)
     done = Run(
         scenario=read.name,
@@ -133,7 +134,7 @@ def _play(
     )
     done = 0
     with contextlib.ExitStack() as stack:
-        play: Callable[[Batch], Played] = functools.partial(watched, crew.warm)
+        play: Callable[[Batch], Played] = functools.partial(watched, crew)
         if address:
             from arena.experiments.cluster import Cluster
 
@@ -161,3 +162,14 @@ def _tasks(
         else:
             shared = attrs.evolve(job, alpha=alpha) if _tests(planned) else job
             yield attack_task(planned[0], shared, kept)
+
+
+def _without_silent_claims(results: tuple[Standing, ...]) -> tuple[Standing, ...]:
+    """A claim that was judged for nobody must not pass."""
+    judged = {(each.experiment, each.claim) for each in results if each.verdict != "skipped"}
+    return tuple(
+        attrs.evolve(each, verdict="error")
+        if each.claim and (each.experiment, each.claim) not in judged
+        else each
+        for each in results
+    )

@@ -174,6 +174,8 @@ def _check_keys(settings: Settings) -> None:
             raise UsageError(f"{key!r} must be at least 1, not {count}.")
     for claim in settings.claims:
         parse_claim(claim.text)
+        if claim.learners == []:
+            raise UsageError(f"The claim {claim.text!r} is made about no learner.")
         if job == "samples" and claim.expect == "refuted":
             raise UsageError("A samples job refutes nothing, so its claims take no 'expect'.")
 

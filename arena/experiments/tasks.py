@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -130,7 +131,8 @@ def _samples_task(standing: Standing, job: Job) -> Task:
     jobs = list(complexity.point_jobs(job))
 
     def work(crew: Crew) -> Standing:
-        law = complexity.gathered(job, [crew.warm().run(complexity.measure_point, j) for j in jobs])
+        with contextlib.closing(crew.hire()) as worker:
+            law = complexity.gathered(job, [worker.run(complexity.measure_point, j) for j in jobs])
         points = (
             Point(
                 params=point.params,

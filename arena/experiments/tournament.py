@@ -31,6 +31,7 @@ MOST_TRIALS = 10**7
 _POINTS_WITH_CURVES = 100
 _BATCH_SECONDS = 0.25
 _LONGEST_BATCH = 2000
+_ABOUT = {"T": {"mistakes", "loss", "regret"}, "m": {"risk", "excess_risk", "training_error"}}
 
 
 class Cell(NamedTuple):
@@ -123,22 +124,28 @@ def plan_contests(crew: Crew, experiment: Experiment, seed: int, compiled: bool)
 
 def _audition(crew: Crew, contests: list[Contest], rules: Rules, grid: Grid) -> None:
     used = rules.wanted | grid.inputs | {"T", "m"}
+    faults: dict[tuple[str, str], Fault | None] = {}
     for contest in contests:
+        claims = contest.experiment.claims[contest.learner]
+        read = {name for claim in claims for name in parse_claim(claim.text).names}
+        # A learner that can play either way takes the role that its claims are about.
+        named = grid.names.union(size for size, measures in _ABOUT.items() if read & measures)
         try:
-            wanted, role = crew.warm().run(audition, contest.bout, grid.names)
+            wanted, role = crew.warm(contest.bout.owner).run(audition, contest.bout, named)
         except Fault as fault:
             # A player that cannot be loaded may be the one that reads a parameter.
             contest.obstacle, used = fault, used | grid.names
             continue
-        contest.obstacle, contest.role = (role, "") if isinstance(role, Unfit) else (None, role)
-        used |= wanted | sizes_of(contest.role)
-        used |= _check_claims(contest, rules)
+        used |= wanted | read
+        if isinstance(role, Unfit):
+            contest.obstacle = role
+            continue
+        contest.role, used = role, used | sizes_of(role)
+        _check_claims(contest, rules)
+        if (contest.learner, role) not in faults:
+            faults[contest.learner, role] = _broken_contract(crew, contest, rules)
+        contest.obstacle = faults[contest.learner, role]
     reject_unused(grid.names, used)
-    verdicts: dict[tuple[str, str], Fault | None] = {}
-    for contest in contests:
-        if (pair := (contest.learner, contest.role)) not in verdicts and not contest.obstacle:
-            verdicts[pair] = _broken_contract(crew, contest, rules)
-        contest.obstacle = contest.obstacle or verdicts[pair]
 
 
 def _first_cell(contest: Contest) -> Cell:
@@ -149,13 +156,8 @@ def _first_cell(contest: Contest) -> Cell:
     return cell
 
 
-def _check_claims(contest: Contest, rules: Rules) -> frozenset[str]:
-    """The parameters that the claims about this learner read."""
-    experiment, names = contest.experiment, frozenset[str]()
-    for claim in experiment.claims[contest.learner]:
-        names |= parse_claim(claim.text).names
-    if contest.obstacle:
-        return names
+def _check_claims(contest: Contest, rules: Rules) -> None:
+    experiment = contest.experiment
     params = _first_cell(contest).params
     problem = rules.settle(rules.grid(params), params)[0]
     known = {name for role in problem.roles for name in problem.ranges(role)}
@@ -168,7 +170,6 @@ def _check_claims(contest: Contest, rules: Rules) -> frozenset[str]:
             read = scope.statement.names - scope.measures
             for name in sorted(read - numbers_of(problem, params, read).keys()):
                 raise UsageError(f"The claim {claim.text!r} reads {name}, which `params` lacks.")
-    return names
 
 
 def _broken_contract(crew: Crew, contest: Contest, rules: Rules) -> Fault | None:
@@ -177,7 +178,7 @@ def _broken_contract(crew: Crew, contest: Contest, rules: Rules) -> Fault | None
     learner: Plugin = contest.bout.learner
     job = Job(learner=learner, problem=rules.plugin, claim=f"{measure} <= 0", params=params)
     try:
-        crew.warm().run(check_contract, job, contest.role)
+        crew.warm(contest.bout.owner).run(check_contract, job, contest.role)
     except Fault as fault:
         return fault if fault.cause == "contract" else None
     return None

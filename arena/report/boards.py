@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from arena.claims.display import harmless, number, table
 from arena.claims.parameters import show_params
-from arena.report.standings import Point, Run, Section, Standing, rulings_of
+from arena.report.standings import Point, Run, Section, Standing, rulings_of, tally
 
 _HEADLINES = ("test_error", "regret", "mistakes", "loss", "risk", "training_error", "tv", "error")
 
@@ -117,8 +117,9 @@ def describe_run(run: Run) -> str:
         body = []
         for ruling in (each for each in rulings if each.gravest.experiment == section.name):
             standing, (word, comma, rest) = ruling.gravest, ruling.word.partition(",")
-            blamed = standing.nature and standing.verdict in ("refuted", "fault")
-            who = f"{standing.learner} against {standing.nature}" if blamed else standing.learner
+            who = " against ".join(filter(None, [standing.learner, standing.nature]))
+            alike = sum(each.verdict == standing.verdict for each in ruling.standings) - 1
+            who += f", and likewise {alike} more" * bool(alike)
             body += [f"{word.upper()}{comma}{rest}  {standing.claim or ''}  ({who})"]
             body += [f"  {standing.message}"]
             if ruling.code and standing.counterexample:
@@ -126,8 +127,7 @@ def describe_run(run: Run) -> str:
         for board in boards(run, section):
             body += [board.caption, textwrap.indent(table(board.columns, board.rows), "  ")]
         lines += [section.name, textwrap.indent("\n".join(body), "  "), ""]
-    unexpected = sum(bool(ruling.code) for ruling in rulings)
     if rulings:
-        lines += [f"{len(rulings) - unexpected} of {len(rulings)} verdicts were as expected."]
+        lines += [f"Verdicts: {tally(rulings)}."]
     lines += [f"Played {run.played:,} new trials. The report is {run.folder / 'report.html'}"]
     return harmless("\n".join(lines))

@@ -65,7 +65,7 @@ def plots(run: Run, section: Section) -> Iterator[Plot]:
             yield _against(name, measure, caption, standings, claimed)
             if name in ("d", "N", "n"):
                 yield _times(
-                    name, standings, "round" if "loss" in own[0].points[0].measures else "fit"
+                    name, standings, "round" if "loss" in standings[0].points[0].measures else "fit"
                 )
     sized = [each for each in own if each.job == "samples"]
     for name in _varying(sized):
@@ -119,7 +119,7 @@ def _against(
         band = np.array([p.intervals.get(measure, (v, v)) for p, v in zip(points, y, strict=True)])
         label = f"{standing.learner}, {standing.claim}" if several else standing.learner
         if points:
-            yield Line(label, x, y, band.T)
+            yield Line(label, x, y, band.T if min(y) < 0 else band.T.clip(0))
         if any(measure in point.bounds for point in points):
             label = f"proved enough for {label}" if measure == "m" else standing.claim or ""
             yield Line(label, x, [p.bounds.get(measure, math.nan) for p in points], is_bound=True)
@@ -137,7 +137,9 @@ def _times(name: str, standings: list[Standing], unit: str) -> Plot:
         yield Line(standing.learner, x, y)
 
     caption = f"The learner's own time for a {unit}, against {name}."
-    return Plot(f"time-by-{name}", caption, name, f"µs a {unit}", _panels(standings, lines))
+    return Plot(
+        f"time-a-{unit}-by-{name}", caption, name, f"µs a {unit}", _panels(standings, lines)
+    )
 
 
 def _by_round(measure: str, standings: list[Standing], claimed: list[Standing]) -> Iterator[Plot]:
@@ -214,7 +216,7 @@ def draw(plot: Plot) -> Figure:
                 colour = _COLOURS[k % len(_COLOURS)]
                 marker = _MARKERS[(k + k // 8) % 8] if len(line.x) <= _MOST_MARKED else ""
                 (handles[line.label],) = axes.plot(
-                    line.x, line.y, "-" if k < 8 else "--", color=colour, marker=marker
+                    line.x, line.y, "-" if k < 8 else "--", color=colour, marker=marker, mfc="none"
                 )
                 if line.band is not None:
                     axes.fill_between(line.x, *line.band, color=colour, alpha=0.18, linewidth=0)

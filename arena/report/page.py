@@ -13,10 +13,9 @@ from pathlib import Path
 import jinja2
 
 from arena.claims.display import describe_coverage, harmless
-from arena.claims.parameters import show_params
 from arena.data.structuring import write_bytes, write_text
 from arena.report.boards import boards, remarks
-from arena.report.standings import Run, Section, rulings_of
+from arena.report.standings import Run, Section, rulings_of, tally
 
 
 def _figures(run: Run, section: Section, number: int) -> Iterator[dict[str, str]]:
@@ -54,7 +53,7 @@ def write_report(run: Run) -> None:
         finalize=lambda value: harmless(value) if type(value) is str else value,
     )
     environment.filters |= {
-        "params": show_params,
+        "tally": tally,
         "coverage": describe_coverage,
         "beside": lambda path: os.path.relpath(path, run.folder),
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -38,7 +39,7 @@ class Point:
     curves: Any = attrs.field(default=None, eq=False, repr=False, metadata=UNLISTED)
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class Standing(Result):
     """A learner against a Nature in one experiment, with the verdict on one claim if it has any."""
 
@@ -88,7 +89,7 @@ class Ruling:
         return word
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class Run(Printable):
     scenario: str
     seed: int
@@ -121,4 +122,10 @@ def rulings_of(run: Run) -> list[Ruling]:
             key = each.experiment, each.learner, each.problem, each.claim
             # A learner's own claims may repeat a text with other parameters.
             groups.setdefault(key if each.nature else i, []).append(each)
-    return [Ruling(tuple(group)) for group in groups.values()]
+    rulings = (Ruling(tuple(group)) for group in groups.values())
+    return [ruling for ruling in rulings if ruling.gravest.verdict != "skipped"]
+
+
+def tally(rulings: list[Ruling]) -> str:
+    counts = collections.Counter(ruling.word for ruling in rulings)
+    return "; ".join(f"{count} {word}" for word, count in counts.items())

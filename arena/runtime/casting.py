@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.claims.parameters import Grid
+from arena.claims.parameters import COUNTS, Grid
 from arena.model.errors import Misfit, UsageError, suggestion
 from arena.model.labelled import LabelledProblem
 from arena.model.players import OnlineLearner
@@ -51,6 +51,10 @@ class Loaded:
             # Any text is true to Python, so `no` would switch it on.
             if isinstance(self.arguments.get(name), bool) and isinstance(value, str):
                 raise UsageError(f"The option {name} is true or false, not {value!r}.")
+            if isinstance(value, str) and value in COUNTS:
+                raise UsageError(
+                    f"An option is a constant. To pass {value}, give -p {name}={value}."
+                )
 
     @property
     def wanted(self) -> frozenset[str]:
@@ -69,9 +73,11 @@ class Loaded:
             arguments["problem"] = problem
         if missing := sorted(self.required - arguments.keys()):
             prefix = "nature." * (self.plugin.kind == "nature")
+            name, own = missing[0], next(iter(problem.params), None)
+            alias = f" If it is the problem's {own}, give -p {name}={own}." if own else ""
             raise Misfit(
-                f"The constructor of {self.name} needs {missing[0]!r}, which {problem.name} does "
-                f"not supply. Give -p {missing[0]}=... or -o {prefix}{missing[0]}=..."
+                f"The constructor of {self.name} needs {name!r}, which {problem.name} does not "
+                f"supply.{alias} For a value of its own, give -o {prefix}{name}=..."
             )
         width = problem.domain.d if isinstance(problem, LabelledProblem) else 0
         entrant = Entrant(

@@ -7,9 +7,11 @@ import glob
 import importlib.metadata
 import inspect
 import os
+import pickle
 import re
 import sys
 import types
+import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -84,6 +86,19 @@ class Plugin:
         if ":" not in name and name not in (known := registered(kind)):
             raise UsageError(f"There is no {kind} {name!r}. {suggestion(name, known)}")
         return cls(kind, name, name, options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A class that comes back from a worker must be the original, and not be rebuilt.
+
+        cloudpickle would overwrite a notebook's class with methods that see old globals.
+        """
+        if isinstance(self.source, str):
+            return Plugin, (self.kind, self.name, self.source, self.options)
+        import cloudpickle
+
+        token = next((t for t, known in list(_sent.items()) if known is self.source), uuid.uuid4())
+        _sent[token] = self.source
+        return _arrived, (self.kind, self.name, token, cloudpickle.dumps(self.source), self.options)
 
     @property
     def file(self) -> Path | None:
@@ -178,8 +193,21 @@ class Plugin:
                 f"{self.name} holds several {self.kind}s: {', '.join(names)}. "
                 f"Name one, as in {self.name}:{names[0]}."
             )
+        for each in sorted(own, key=lambda each: each.__name__) if self.kind != "problem" else ():
+            for first, *rest in methods.values():
+                if rest and hasattr(each, first):
+                    raise Misfit(f"{self.name}: {each.__name__} has `{first}`, but no `{rest[0]}`.")
         wanted = "a problem class as base" if self.kind == "problem" else needs(methods, methods)
         raise Misfit(f"{self.name} holds no {self.kind}: a class needs {wanted}.")
+
+
+_sent: dict[uuid.UUID, object] = {}
+
+
+def _arrived(kind: Kind, name: str, token: uuid.UUID, packed: bytes, options: Any) -> Plugin:
+    if token not in _sent:
+        _sent[token] = pickle.loads(packed)
+    return Plugin(kind, name, _sent[token], options)
 
 
 def split_path(text: str) -> tuple[Path | None, str]:

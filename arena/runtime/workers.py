@@ -7,24 +7,19 @@ from __future__ import annotations
 
 import concurrent.futures
 import contextlib
-import faulthandler
-import mmap
 import os
 import re
-import signal
-import sys
 import tempfile
 import threading
 import time
-import traceback
-import types
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from arena.model.errors import Fault, Interrupted, Side, UsageError
-from arena.model.meter import SLOT, meter
+from arena.model.errors import Fault, Side, UsageError
+from arena.model.meter import SLOT
 from arena.protocols.seats import place
+from arena.runtime.inside import SIGNALS, guard, prepare, shared_calls
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -32,11 +27,8 @@ Item = TypeVar("Item")
 DEFAULT_TIMEOUT = 10.0
 DATA_TIMEOUT = 600.0
 
-_SIGNALS: dict[Side, int] = {"learner": signal.SIGUSR1, "nature": signal.SIGUSR2}
 _POLL = 0.05
 _GRACE = 1.0
-_IMPORT_SECONDS = 120
-_ORPHAN_SECONDS = 10
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
@@ -92,12 +84,18 @@ class Crew:
             self._workers = {each for each in self._workers if each.alive} | {worker}
         return worker
 
-    def warm(self) -> Worker:
-        """The calling thread's own process, which lasts until it dies or a `map` ends."""
-        worker: Worker | None = getattr(self._own, "worker", None)
+    def warm(self, owner: object) -> Worker:
+        """The calling thread's own process, which lasts until it dies or a `map` ends.
+
+        A new owner gets a new process, since users' code may leave modules and settings behind.
+        """
+        worker, last = getattr(self._own, "held", (None, None))
+        if worker and last != owner:
+            worker.stop()
         if worker is None or not worker.alive:
-            worker = self._own.worker = self.hire()
-            self._warm.append(worker)
+            self._warm.append(worker := self.hire())
+        self._own.held = worker, owner
+        assert isinstance(worker, Worker)
         return worker
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
@@ -142,9 +140,9 @@ class Worker:
         self._folder = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
         folder = Path(self._folder.name)
         (folder / "calls").write_bytes(bytes(16))
-        self._calls, self._stack = _shared(folder), folder / "stack"
+        self._calls, self._stack = shared_calls(folder), folder / "stack"
         self._pool = loky.ProcessPoolExecutor(1, env=_ENVIRONMENT)
-        self._pid = self._pool.submit(_prepare, folder, os.getpid(), crew.timeout, crew.quiet)
+        self._pid = self._pool.submit(prepare, folder, os.getpid(), crew.timeout, crew.quiet)
         self._stopping = threading.Lock()
         self.alive = True
 
@@ -164,7 +162,7 @@ class Worker:
 
         try:
             watch = _Watch(psutil.Process(self._pid.result()), self._calls, self._crew)
-            future: concurrent.futures.Future[T] = self._pool.submit(_guard, function, *arguments)
+            future: concurrent.futures.Future[T] = self._pool.submit(guard, function, *arguments)
             while not concurrent.futures.wait([future], _POLL).done:
                 with contextlib.suppress(psutil.Error):
                     if verdict := watch.look():
@@ -205,7 +203,7 @@ class _Watch:
         if (side := _in_call(self._calls)) is None:
             return None
         if self._process.memory_info().rss > self._crew.memory:
-            self._process.send_signal(_SIGNALS[side])
+            self._process.send_signal(SIGNALS[side])
             time.sleep(_POLL)
             return side, f"ran out of memory: it took over {self._crew.memory / 2**30:.1f} GiB."
         ticket = self._calls[SLOT[side]]
@@ -216,7 +214,7 @@ class _Watch:
             # Python code is interrupted and reports its own fault. A loop in C has to be killed.
             self._warned.add(ticket)
             self._used[side] = ticket, self._crew.timeout
-            self._process.send_signal(_SIGNALS[side])
+            self._process.send_signal(SIGNALS[side])
         elif used > self._crew.timeout + _GRACE:
             seconds = f"{self._crew.timeout:g} s"
             return side, f"hung: no return after {seconds}. If it is only slow, raise --timeout."
@@ -226,62 +224,3 @@ class _Watch:
 def _in_call(calls: memoryview) -> Side | None:
     """The learner comes first, because Nature calls its clones and never the reverse."""
     return next((side for side, slot in SLOT.items() if calls[slot]), None)
-
-
-def _shared(folder: Path) -> memoryview:
-    with (folder / "calls").open("r+b") as file:
-        return memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
-
-
-# The rest runs in the worker.
-
-
-def _prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
-    meter.calls = _shared(folder)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    if quiet:
-        os.dup2(nowhere, 2)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(folder / "hypothesis")
-    stack = os.open(folder / "stack", os.O_WRONLY | os.O_CREAT)
-    faulthandler.enable(stack, all_threads=False)
-    importing = 0.0
-
-    def interrupt(number: int, frame: types.FrameType | None) -> None:
-        nonlocal importing
-        side = next(side for side, each in _SIGNALS.items() if each == number)
-        names = {each.f_code.co_name for each, _ in traceback.walk_stack(frame)}
-        if "_find_and_load" in names and importing < _IMPORT_SECONDS:
-            # Importing a large library is no hang, so the call's time starts again.
-            importing += timeout
-            meter.calls[SLOT[side]] += bool(meter.calls[SLOT[side]])
-        elif meter.calls[SLOT[side]]:
-            raise Interrupted(side, timeout)
-
-    for number in _SIGNALS.values():
-        signal.signal(number, interrupt)
-        faulthandler.register(number, stack, all_threads=False, chain=True)
-    threading.Thread(target=_follow, args=(parent, timeout), daemon=True).start()
-    return os.getpid()
-
-
-def _follow(parent: int, timeout: float) -> None:
-    """Die with the parent, even one that was killed outright."""
-    while os.getppid() == parent:
-        # A loop in C keeps this thread from running, but not the kernel's timer of processor time.
-        signal.setitimer(signal.ITIMER_PROF, min(2 * timeout, 1e8) + _ORPHAN_SECONDS)
-        time.sleep(0.5)
-    os._exit(1)
-
-
-def _guard(function: Callable[..., T], *arguments: object) -> T:
-    try:
-        return function(*arguments)
-    except KeyboardInterrupt:
-        # Workers ignore Ctrl-C, so a plugin raised this itself.
-        raise Fault("learner", "The learner raised KeyboardInterrupt.", "death") from None
-    finally:
-        sys.stderr.flush()

@@ -96,7 +96,10 @@ def _case(case: Case) -> dict[str, Any]:
 
 
 def _stem(learner: Plugin) -> str:
-    return re.sub(r"[^\w]+", "-", learner.short_name.replace(".py", "")).strip("-")[:60]
+    """With the folder that the user wrote, since every submission may be solution.py."""
+    name = "/".join(Path(learner.name).parts[-2:]) if learner.file else learner.name
+    name = learner.short_name if os.path.isabs(learner.name) else name
+    return re.sub(r"[^\w]+", "-", name.replace(".py", "")).strip("-")[-60:]
 
 
 def save(example: Counterexample, message: str, folder: Path) -> Path:
@@ -215,7 +218,8 @@ def _plugin(kind: Kind, player: _Player, file: _File, path: Path) -> Plugin:
 def saved_for(job: Job, folder: Path) -> tuple[Counterexample, ...]:
     """The newest counterexamples in the folder against this learner's claim."""
     found: list[Counterexample] = []
-    paths = sorted(folder.glob(f"{_stem(job.learner)}-{'?' * 8}.json"), key=os.path.getmtime)
+    ending = _stem(attrs.evolve(job.learner, name=job.learner.short_name))
+    paths = sorted(folder.glob(f"*{ending}-{'?' * 8}.json"), key=os.path.getmtime)
     for path in reversed(paths):
         try:
             content = json.loads(read_text(path))

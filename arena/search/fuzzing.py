@@ -131,7 +131,14 @@ def _unattacked(learner: Plugin, job: Job, error: UsageError | Fault) -> Result:
 
 def _inspect(player: Plugin) -> tuple[frozenset[str], tuple[Claim, ...]]:
     loaded = Loaded(player)
-    return loaded.wanted, declared_claims(loaded)
+    claims = declared_claims(loaded)
+    if isinstance(player.source, str):
+        # A problem's class from the learner's own file travels as its address.
+        claims = tuple(
+            attrs.evolve(c, problem=Plugin.of("problem", c.problem).address or c.problem)
+            for c in claims
+        )
+    return loaded.wanted, claims
 
 
 def plan_jobs(crew: Crew, template: Job, learners: list[Plugin]) -> list[Job | Result]:
@@ -142,7 +149,9 @@ def plan_jobs(crew: Crew, template: Job, learners: list[Plugin]) -> list[Job | R
     work: list[Job | Result] = []
     for learner in learners:
         try:
-            wanted, claims = crew.run(_inspect, learner)
+            # A class that was passed in is loaded already.
+            here = isinstance(learner.source, type)
+            wanted, claims = _inspect(learner) if here else crew.run(_inspect, learner)
             own = attrs.evolve(template, learner=learner)
             jobs = [own] if template.claim else list(_declared(own, claims))
         except (Fault, UsageError) as error:
@@ -206,6 +215,9 @@ def _attack(crew: Crew, job: Job, folder: Path | None, alone: bool) -> Result:
             worker.stop()
     if folder and stands:
         path = files.save(outcome.counterexample, result.message, folder)
+        if job.learner.address is None:
+            call = f"arena.replay({str(path)!r}, learner={job.learner.name})"
+            result = attrs.evolve(result, notes=(*result.notes, f"It has no file, so use {call}."))
         return attrs.evolve(result, counterexample=path)
     return result
 

@@ -46,6 +46,7 @@ def hunt(job: Job) -> Outcome:
     except Found as found:
         details = {"found_by": ledger.search, "coverage": ledger.coverage(stage.spent)}
         found = _shrunk(stage, found)
+        _note_defaults(stage, found.counterexample)
         details |= {"params": found.counterexample.params, "notes": tuple(ledger.notes)}
         result = (
             job.faulted(found.fault, **details)
@@ -55,6 +56,18 @@ def hunt(job: Job) -> Outcome:
         deed = "failed after other matches in the same process, and not in a fresh one"
         return Outcome(result, found.counterexample, contract.unrepeatable(deed))
     return Outcome(_survived(stage))
+
+
+def _note_defaults(stage: Stage, example: Counterexample) -> None:
+    """A learner whose size has a name of its own and a default was never told the real one."""
+    learner, own = stage.learner, [n for n in example.params if n in stage.scope.rules.wanted]
+    if own and not learner.arguments.keys() & {*own, "problem"}:
+        for name in sorted(learner.wanted - example.params.keys()):
+            if type(default := learner.arguments[name]) is int:
+                stage.ledger.note(
+                    f"The constructor's {name} kept its default, {default}. If it is the "
+                    f"problem's {own[0]}, give -p {name}={own[0]}."
+                )
 
 
 def _search(stage: Stage) -> None:

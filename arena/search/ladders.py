@@ -62,8 +62,8 @@ def climb(lengths: Sequence[int], rng: np.random.Generator, free: Collection[int
     """Points from the smallest upward, each one step past an earlier one.
 
     A large grid is crossed by a few paths: the diagonal, and others along which one parameter
-    climbs to its top while the rest stop early. The `free` ladders do not change what a match costs,
-    so half of the paths jump about on them.
+    climbs to its top while the rest stop early. The `free` ladders do not change what a match
+    costs, so half of the paths jump about on them.
     """
     if math.prod(lengths) <= _WHOLE_GRID:
         grid = itertools.product(*map(range, lengths))

@@ -51,9 +51,10 @@ class Stage:
         self._loaded: dict[Plugin, Loaded] = {}
         self.top_price = 1.0
         scope, nature = self.scope, self.nature(job.nature)[0] if job.nature else None
-        self.open = scope.open_names(
-            sizes_of(self.role) | self.learner.required | (nature.required if nature else set())
-        )
+        asked = self.learner.required | (nature.required if nature else set())
+        # A constructor's `n` may mean the problem's `d`. To invent one would blame a sound learner.
+        unrelated = {"d", "n", "N", "k"} - scope.rules.wanted
+        self.open = scope.open_names(sizes_of(self.role) | (asked - unrelated))
         # A prefix of a match is then a match too, so every round of it can be judged.
         self.elastic = (
             "T" in self.open

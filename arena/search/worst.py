@@ -28,12 +28,13 @@ from arena.search.stories import show_moves, tell_sequence
 
 WORST_BUDGET = 3_000_000
 
+_AFTERWORD = 300_000
 _LONGEST_OPEN = 4096
 _LOOP_CHECKS = 50
 _WEIGHTS = {"exhaustive": 18.0, "beam": 6.0, "climbing": 8.0, "phases": 0.5}
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class WorstCase(Printable):
     learner: str
     problem: str
@@ -161,6 +162,9 @@ class _Maximum(Bench):
             if not self.T and reading.score >= self._looked_at:
                 self._looked_at = 1.5 * reading.score
                 self._find_loop(reading)
+        # Past the listed inputs, a match that has been solved over them gets only a short look.
+        if self.finished and self.top.score <= self.exhaustive_score + rounding(self.top.score):
+            self.settled |= self.stage.spent > _AFTERWORD
         self.nearest = max(nearest, reading.score / (self.top.score or 1)) ** 4
 
     def _find_loop(self, reading: Reading) -> None:

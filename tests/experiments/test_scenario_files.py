@@ -93,7 +93,7 @@ WORDS = [
     "samples",
     "tv <= 1",
 ]
-KEYS = "name text options expect learners d T table".split()
+KEYS = ["name", "text", "options", "expect", "learners", "d", "T", "table"]
 values = st.recursive(
     st.sampled_from([*WORDS, 0, -1, 2, 0.5, 10**18, True]).map(json.dumps) | st.just("nan"),
     lambda inner: (
@@ -102,7 +102,21 @@ values = st.recursive(
     ),
     max_leaves=4,
 )
-keys = [*GOOD, *"job claims trials seed data holdout where experiment budget measure".split()]
+keys = [
+    *GOOD,
+    *[
+        "job",
+        "claims",
+        "trials",
+        "seed",
+        "data",
+        "holdout",
+        "where",
+        "experiment",
+        "budget",
+        "measure",
+    ],
+]
 
 
 @settings(max_examples=400)

@@ -211,3 +211,14 @@ def test_a_store_that_is_not_ours_is_left_alone(tournament, write, refusal):
     arena.run("t.toml", out="b")
     sqlite3.connect("b/store.sqlite").execute("PRAGMA user_version = 2").connection.close()
     assert "format 2" in refusal("run t.toml --out b")
+
+
+def test_a_claim_that_was_judged_for_nobody_is_an_error(tournament):
+    assert arena.run(tournament('["lp"]', more='claims = "mistakes <= 0"')).exit_code == 2
+
+
+def test_an_edit_to_a_module_in_a_bare_folder_is_seen(tournament, student):
+    student("work/mine.py")
+    assert arena.run(tournament('["work.mine:Learner"]')).played == 12
+    student("work/mine.py", "return")
+    assert arena.run("t.toml").played == 12

@@ -66,11 +66,11 @@ def outcome(folder, out, **options):
 
 
 def stored(out):
-    with contextlib.suppress(sqlite3.Error):
-        with contextlib.closing(
-            sqlite3.connect(f"file:{out}/store.sqlite?mode=ro", uri=True)
-        ) as db:
-            return db.execute("SELECT count(*) FROM trials").fetchone()[0]
+    with (
+        contextlib.suppress(sqlite3.Error),
+        contextlib.closing(sqlite3.connect(f"file:{out}/store.sqlite?mode=ro", uri=True)) as db,
+    ):
+        return db.execute("SELECT count(*) FROM trials").fetchone()[0]
     return 0
 
 
@@ -159,3 +159,10 @@ def test_a_cluster_runs_copies_of_the_files(tournament, student, cluster):
     student(first="assert len(x) < 6, __file__")
     done = arena.run(tournament('["mine.py"]'), cluster=cluster.scheduler_address)
     assert done.results[0].verdict == "fault" and "/arena-" in done.results[0].message
+
+
+def test_what_one_file_leaves_in_a_process_does_not_reach_another(tournament, student):
+    student("strict.py", 'np.seterr(all="raise")')
+    student("innocent.py", "np.exp(-1000.0)")
+    done = arena.run(tournament('["strict.py", "innocent.py"]', 1), jobs=1)
+    assert {each.verdict for each in done} == {"played"}

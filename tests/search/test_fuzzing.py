@@ -140,3 +140,41 @@ def test_a_strangers_problem_gets_the_whole_fuzzer(write):
     call = {"problem": "singletons.py", "params": {"n": 5}}
     assert fuzz("halving", "mistakes <= 1", **call).verdict == "not-refuted"
     assert fuzz("halving", "mistakes <= 0", **call).story.target.startswith("only ")
+
+
+def test_a_size_that_only_the_constructor_names_is_not_invented(student, cli, refusal):
+    file = student()
+    file.write_text(file.read_text().replace("self, d", "self, n").replace("ones(d", "ones(n"))
+    line = 'fuzz mine.py --problem monotone-conjunctions --claim "mistakes <= d" --budget 3000'
+    assert "-p n=d" in refusal(line)
+    assert cli(f"{line} -p n=d").code == 0
+
+
+def test_a_notebooks_class_still_sees_its_globals_after_a_refutation():
+    cell = {"__name__": "__main__", "GUESS": 0}
+    exec(
+        "class Constant:\n def predict(self, x): return GUESS\n def update(self, x, y): pass", cell
+    )
+    settings = {"problem": "unrestricted", "claim": "mistakes <= 1", "out": None}
+    assert arena.fuzz(cell["Constant"], **settings)[0].verdict == "refuted"
+    cell["GUESS"] = 1
+    assert cell["Constant"]().predict(None) == 1
+
+
+def test_a_claim_may_name_a_problem_in_the_learners_own_file(write):
+    file = write(
+        "both.py",
+        """
+        import arena
+
+        class Bit(arena.LabelledProblem):
+            domain = arena.Cube(1)
+
+        class Zero:
+            claims = (arena.Claim("mistakes <= 1", problem=Bit),)
+            def predict(self, x): return 0
+            def update(self, x, y): pass
+        """,
+    )
+    (result,) = arena.fuzz(file)
+    assert result.verdict == arena.replay(result.counterexample).verdict == "refuted"

@@ -29,9 +29,8 @@ def names_in(function: types.FunctionType) -> list[str]:
 
 def is_helper(value: object) -> bool:
     """A plain function that numba does not know by itself."""
-    return isinstance(value, types.FunctionType) and not (value.__module__ or "").startswith(
-        ("numpy", "numba", "random")
-    )
+    package = (getattr(value, "__module__", None) or "").partition(".")[0]
+    return isinstance(value, types.FunctionType) and package not in ("numpy", "numba", "random")
 
 
 class Sources:
@@ -53,7 +52,7 @@ class Sources:
 
     def _describe(self, value: Any, names: list[str]) -> object:
         """`names` are the attributes that may be read from it."""
-        value = getattr(value, "py_func", value)
+        value = getattr(getattr(value, "_dispatcher", value), "py_func", value)
         if isinstance(value, np.ndarray):
             return value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
         if isinstance(value, tuple):
@@ -69,7 +68,7 @@ class Sources:
             self._seen[key] = len(self._seen)
             if isinstance(value, types.FunctionType):
                 return self._function(value)
-            members = vars(value) if not value.__name__.startswith("numpy") else {}
+            members = vars(value) if value.__name__.partition(".")[0] != "numpy" else {}
             return value.__name__, [
                 self._describe(members[n], names) for n in names if n in members
             ]
