@@ -31,11 +31,10 @@ def refuted_after(values, bound, span=UNIT, upper=True, alpha=0.05):
     ids=["rare failures", "a lower bound", "a skewed mean"],
 )
 def test_a_claim_at_its_boundary_raises_false_alarms_at_most_alpha_of_the_time(
-    draw, bound, span, upper, shape, record_property
+    draw, bound, span, upper, shape
 ):
     runs = draw(np.random.default_rng(0), shape).tolist()
     rate = np.mean([bool(refuted_after(run, bound, Interval(*span), upper)) for run in runs])
-    record_property("false_alarm_rate", rate)
     assert 0 < rate <= 0.05
 
 

@@ -115,10 +115,9 @@ def coin_tossing(bound, seed, alpha=0.05, budget=4000):
     return search(Guesser, "coin", claim, params, seed=seed, alpha=alpha, budget=budget)
 
 
-def test_search_is_not_evidence_so_false_alarms_stay_within_alpha(record_property):
+def test_search_is_not_evidence_so_false_alarms_stay_within_alpha():
     results = [coin_tossing(0.5, seed) for seed in range(40)]
     rate = np.mean([result.verdict == "refuted" for result in results])
-    record_property("false_alarm_rate", rate)
     assert rate <= 0.05
     assert not any(result.hollow or result.blame for result in results)
 
