@@ -214,7 +214,10 @@ def test_a_store_that_is_not_ours_is_left_alone(tournament, write, refusal):
 
 
 def test_a_claim_that_was_judged_for_nobody_is_an_error(tournament):
-    assert arena.run(tournament('["lp"]', more='claims = "mistakes <= 0"')).exit_code == 2
+    assert (
+        arena.run(tournament('["lp"]', more='claims = ["mistakes <= 0", "risk <= 1"]')).exit_code
+        == 2
+    )
 
 
 def test_an_edit_to_a_module_in_a_bare_folder_is_seen(tournament, student):
