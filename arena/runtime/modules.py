@@ -38,18 +38,26 @@ def run_file(path: Path) -> types.ModuleType:
     module = types.ModuleType(f"arena_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
+    # Another folder may hold other helpers under the same names, and methods import some late.
+    _forget(set(sys.modules), _added)
     known = set(sys.modules)
     try:
         with _searching(str(path.parent)):
             exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
     finally:
-        # Another folder may hold other helpers under the same names.
-        for name in sorted(sys.modules.keys() - known):
-            file = vars(sys.modules[name]).get("__file__") if sys.modules[name] else None
-            top = path.parent / name.partition(".")[0]
-            if file and (file == f"{top}.py" or file.startswith(f"{top}{os.sep}")):
-                del sys.modules[name]
+        _forget(sys.modules.keys() - known, [str(path.parent)])
     return module
+
+
+def _forget(names: set[str], folders: list[str]) -> None:
+    """Unload those of the modules that were found in one of the folders."""
+    prefixes = tuple(folder + os.sep for folder in folders)
+    for name in names if folders else ():
+        file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+        if isinstance(file, str) and file.startswith(prefixes):
+            tops = [os.path.join(folder, name.partition(".")[0]) for folder in folders]
+            if any(file == f"{top}.py" or file.startswith(top + os.sep) for top in tops):
+                del sys.modules[name]
 
 
 def import_module(name: str) -> types.ModuleType:
