@@ -2,8 +2,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from arena import Array, Game, Problem
+from arena import Array, Game, Problem, Undecided
 from arena_plugins.problem_checks import labelled
+
+_MOST_DOUBTS = 100
 
 
 class Contrarian:
@@ -18,9 +20,16 @@ class Contrarian:
     def reveal(self, game: Game) -> Array:
         """An input that is still free to take either label, if it finds one."""
         forced: list[Array] = []
+        doubts = 0
         while not forced:
             for x in self.problem.candidates(game.state, self.rng, 8):
-                labels = game.legal_labels(x)
+                try:
+                    labels = game.legal_labels(x)
+                except Undecided:
+                    # Another input will do, unless the referee can decide none.
+                    if (doubts := doubts + 1) > _MOST_DOUBTS:
+                        raise
+                    continue
                 if len(labels) == 2:
                     return np.asarray(x)
                 forced += [x] * len(labels)
