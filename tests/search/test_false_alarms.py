@@ -38,7 +38,7 @@ def test_a_loss_a_millionth_past_its_bound_is_a_violation():
 
 
 def test_rounding_is_no_violation():
-    assert sum([1 - 0.1] * 7) > 6.3
+    assert np.cumsum([1 - 0.1] * 7)[-1] > 6.3
     result = search(Tenth, "experts", "loss <= 6.3", {"N": 1, "T": 7})
     assert result.verdict == "not-refuted"
     assert result.coverage.closest.value == pytest.approx(6.3)
