@@ -21,13 +21,13 @@ from arena.model.numbers import Array
 _DELIMITERS = "\t;,"
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "inf", "-inf", "infinity"}
-_SIGNS = str.maketrans("\N{MINUS SIGN}", "-")
+_MINUS = "\N{MINUS SIGN}"
 
 Row = tuple[int, list[str]]
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.translate(_SIGNS)))
+    return bool(_NUMBER.fullmatch(cell.replace(_MINUS, "-")))
 
 
 @attrs.define
@@ -78,7 +78,7 @@ class Sheet:
             del self.header[0], self.columns[0]
 
     def numbers(self, column: int) -> Array:
-        cells = [cell.translate(_SIGNS) for cell in self.columns[column]]
+        cells = [cell.replace(_MINUS, "-") for cell in self.columns[column]]
         decimal = self._decimal_mark(column)
         group = ",."[decimal == ","]
         grouped = re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{decimal}\d*)?")
@@ -99,16 +99,14 @@ class Sheet:
         """A file has one decimal mark, so other columns may settle what 1,234 means in this one."""
         own = self.columns[column]
         doubtful = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-        marked = [
-            row for row, cell in enumerate(own) if is_number(cell) and re.search("[.,]", cell)
-        ]
+        marked = any(("." in cell or "," in cell) and is_number(cell) for cell in own)
         for cells in (own, *self.columns) if marked else ():
             for cell in cells:
                 marks = re.findall("[.,]", cell) if is_number(cell) else []
                 if marks and not doubtful.fullmatch(cell):
                     repeated = len(marks) > 1 and len(set(marks)) == 1
                     return ",."[marks[0] == ","] if repeated else str(marks[-1])
-        commas = [row for row in marked if "," in own[row]]
+        commas = [row for row, cell in enumerate(own) if "," in cell and is_number(cell)]
         if commas and self.delimiter != ";":
             what = "may have a decimal comma or a thousands separator. Write it without the comma."
             raise self.error(commas[0], column, f"{own[commas[0]]!r} {what}")
