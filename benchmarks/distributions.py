@@ -13,6 +13,7 @@ import arena
 
 EPS = 0.1
 TRIALS = 100
+SEEDS = 20
 MULTIPLES = (0.25, 1, 2, 4, 8)
 
 DOMAINS = [64, 256, 1024, 4096, 16_384]
@@ -66,6 +67,23 @@ def exponents() -> None:
             ),
             f"{time.perf_counter() - started:.0f}",
         )
+    Console(width=130).print(table)
+
+
+def coverage() -> None:
+    """Thresholds fail with probability (1 - eps)**m at worst, so their m is known exactly."""
+    columns = "eps", "exact m", "median", "least", "most", "intervals that hold it"
+    table = Table(*columns, title=f"`samples` on tightest-threshold, {SEEDS} seeds")
+    setting = {"problem": "thresholds", "claim": "P[risk > eps] <= 0.1", "budget": 500_000}
+    epsilons = [0.05, 0.025]
+    scans = [
+        arena.samples("tightest-threshold", params={"eps": epsilons}, seed=seed, **setting).points
+        for seed in range(100, 100 + SEEDS)
+    ]
+    for eps, points in zip(epsilons, zip(*scans, strict=True), strict=True):
+        exact, sizes = math.ceil(math.log(0.1) / math.log(1 - eps)), [each.m for each in points]
+        held = sum(p.interval[0] <= exact <= (p.interval[1] or math.inf) for p in points)
+        table.add_row(*map(str, (eps, exact, np.median(sizes), min(sizes), max(sizes), held)))
     Console(width=130).print(table)
 
 
@@ -140,4 +158,4 @@ def memory() -> None:
     Console(width=130).print(table)
 
 
-MEASURES = (exponents, power, trial_time, memory)
+MEASURES = (exponents, coverage, power, trial_time, memory)

@@ -26,6 +26,8 @@ from arena.search.stage import Rung, Stage
 from arena.search.trials import Trials
 
 _Z = 2.0
+_Z_FAILS = 3.0
+"""One failure among dozens of sizes sets the interval's lower end, so it needs more evidence."""
 _CANDIDATES = 24
 _WINDOW = 12
 _HARDEST = 2
@@ -135,21 +137,30 @@ class _Scan:
             holding, m = (holding + 1) * (self._z(m) <= 0), 2 * m
         return m // 4
 
+    def _last_above(self, z: float) -> int:
+        return max((m for m in self.at if self.at[m] and self._z(m) > z), default=0)
+
+    def _challenge(self, z: float, steps: float) -> None:
+        """The last size that seems to fail tends to be a fluke. Give it more trials, in turn."""
+        stop = meter.steps + steps
+        while meter.steps < stop and (m := self._last_above(z)):
+            runner = max(self.at[m], key=lambda each: each.z)
+            if runner.z > 2 * _Z_FAILS:
+                return
+            runner.run(runner.count // 4 + 8, stop - meter.steps)
+
     def _estimate(self) -> Threshold:
-        sizes = sorted(m for m in self.at if self.at[m])
+        def after(last: int) -> int | None:
+            return min((m for m in self.at if self.at[m] and m > last), default=None)
 
-        def after_last(least_z: float) -> int | None:
-            last = max((m for m in sizes if self._z(m) > least_z), default=0)
-            return next((m for m in sizes if m > last), None)
-
-        low = 1 + max((m for m in sizes if self._z(m) > _Z), default=0)
-        return Threshold(after_last(0), low, after_last(-_Z), self.stage.ledger.matches)
+        m, high = after(self._last_above(0)), after(self._last_above(-_Z))
+        return Threshold(m, 1 + self._last_above(_Z_FAILS), high, self.stage.ledger.matches)
 
     def threshold(self) -> Threshold:
         if (top := self._bracket()) is None:
             return attrs.evolve(self._estimate(), m=None, high=None)
         share = max(self.stage.left, self.stage.job.budget / 2) / 40
-        stop = meter.steps + 40 * share
+        stop = meter.steps + 36 * share
         self._race(max(1, round(top * 0.7)), 6 * share)
         for zoom in range(40):
             found = self._estimate()
@@ -167,5 +178,8 @@ class _Scan:
                     self._open(m, self._rung(m), share / 6)
             doubtful = [m for m in self.at if m >= low and self.at[m] and self._z(m) > -1.25 * _Z]
             for m in doubtful:
-                self._refine(m, 4 * share / len(doubtful))
+                self._refine(m, 3 * share / len(doubtful))
+            self._challenge(0, 2 * share)
+        self._challenge(0, 3 * share)
+        self._challenge(_Z_FAILS, share)
         return self._estimate()

@@ -70,16 +70,16 @@ class Instances:
         self.stage.ledger.search = "mutation"
         meter.steps += 20
         problem, case = parent.rung.setup.problem, explicit(parent)
-        witness = parent.last.witness if parent.last else None
         if isinstance(problem, DistributionProblem) and isinstance(case, np.ndarray):
             return self.ready(parent.rung, problem.near(case, self.rng))
         assert isinstance(problem, LabelledProblem)
         if isinstance(case, FiniteDistribution):
-            return self.ready(parent.rung, self._near(problem, case, witness))
+            target = problem.witness(parent.instance.state)
+            return self.ready(parent.rung, self._near(problem, case, target))
         if self.stage.role == "online" and parent.last and parent.last.transcript:
             moves = Moves(parent.last.transcript.X, parent.last.transcript.y)
             if isinstance(case, Moves):
-                moves = mutate(problem, moves, moves, witness, self.rng)
+                moves = mutate(problem, moves, moves, parent.last.witness, self.rng)
             return self.ready(
                 parent.rung, moves.take(np.arange(parent.rung.setup.params["T"]) % len(moves.y))
             )
