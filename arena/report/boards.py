@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from arena.claims.display import harmless, number, table
 from arena.claims.parameters import show_params
+from arena.model.records import Params
 from arena.report.standings import Point, Run, Section, Standing, rulings_of, tally
 
 _HEADLINES = ("test_error", "regret", "mistakes", "loss", "risk", "training_error", "tv", "error")
@@ -45,6 +46,16 @@ def _mean(point: Point | None, measure: str) -> str:
     return f"{text} ± {max(high - value, value - low):.2g}" if high - low > 1e-12 else text
 
 
+def _point_at(standing: Standing, params: Params) -> Point | None:
+    """Parameters may differ: on one file, an online learner has T and a batch learner m."""
+    agreeing = (
+        point
+        for point in reversed(standing.points)
+        if all(params.get(name, value) == value for name, value in point.params.items())
+    )
+    return next(agreeing, None)
+
+
 def _leaderboard(measure: str, standings: dict[tuple[str, str], Standing]) -> Board:
     learners, natures = (list(dict.fromkeys(names)) for names in zip(*standings, strict=True))
     last = {
@@ -55,10 +66,7 @@ def _leaderboard(measure: str, standings: dict[tuple[str, str], Standing]) -> Bo
         .params
         for nature in natures
     }
-    points = {
-        pair: next((point for point in each.points if point.params == last[pair[1]]), None)
-        for pair, each in standings.items()
-    }
+    points = {pair: _point_at(each, last[pair[1]]) for pair, each in standings.items()}
 
     def rank(learner: str) -> tuple[int, float]:
         own = [p.measures[measure] for n in natures if (p := points.get((learner, n)))]
@@ -129,5 +137,6 @@ def describe_run(run: Run) -> str:
         lines += [section.name, textwrap.indent("\n".join(body), "  "), ""]
     if rulings:
         lines += [f"Verdicts: {tally(rulings)}."]
-    lines += [f"Played {run.played:,} new trials. The report is {run.folder / 'report.html'}"]
+    played = f"Played {run.played:,} new trials. " * any(s.job == "play" for s in run.results)
+    lines += [f"{played}The report is {run.folder / 'report.html'}"]
     return harmless("\n".join(lines))

@@ -203,6 +203,13 @@ def test_a_data_file_is_found_beside_the_scenario(write):
     assert [each.verdict for each in arena.run("in/s.toml")] == ["not-refuted", "refuted"]
 
 
+def test_online_and_batch_learners_on_one_file_share_a_leaderboard(write):
+    write("s.toml", 'learners = ["lp", "perceptron"]\ndata = "rows.csv"\nholdout = 0.25')
+    write("rows.csv", "x,label\n" + "1,1\n-1,0\n" * 8)
+    rows = [line.split() for line in str(arena.run("s.toml")).splitlines()]
+    assert ["lp", "0"] in rows and ["perceptron", "0"] in rows
+
+
 def test_a_store_that_is_not_ours_is_left_alone(tournament, write, refusal):
     tournament()
     damaged = write("a/store.sqlite", "not a database, but somebody's notes")
