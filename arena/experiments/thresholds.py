@@ -145,7 +145,7 @@ class _Scan:
         stop = meter.steps + steps
         while meter.steps < stop and (m := self._last_above(z)):
             runner = max(self.at[m], key=lambda each: each.z)
-            if runner.z > 2 * _Z_FAILS:
+            if runner.z > 2 * _Z_FAILS and runner.count >= 32:
                 return
             runner.run(runner.count // 4 + 8, stop - meter.steps)
 
@@ -158,6 +158,7 @@ class _Scan:
 
     def threshold(self) -> Threshold:
         if (top := self._bracket()) is None:
+            self._challenge(_Z_FAILS, self.stage.job.budget / 10)
             return attrs.evolve(self._estimate(), m=None, high=None)
         share = max(self.stage.left, self.stage.job.budget / 2) / 40
         stop = meter.steps + 36 * share
