@@ -172,8 +172,9 @@ def decoys() -> None:
         for (case, seed), found in zip(runs, tries, strict=True)
         if found.verdict != "not-refuted"
     ]
-    row = [len(cases), seeds, f"{budget:,}", "\n".join(alarms) or 0]
-    show("Decoys", ["decoys", "seeds", "budget", "false alarms"], [row])
+    seconds, slowest = max((t.seconds, c.name) for (c, _), t in zip(runs, tries, strict=True))
+    row = [len(cases), seeds, f"{budget:,}", "\n".join(alarms) or 0, f"{seconds:.0f} s, {slowest}"]
+    show("Decoys", ["decoys", "seeds", "budget", "false alarms", "longest"], [row])
 
 
 def registered() -> None:

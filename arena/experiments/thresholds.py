@@ -70,7 +70,7 @@ class _Scan:
 
     def _runner(self, trials: Trials | None, count: int, steps: float) -> list[Runner]:
         if trials is not None:
-            with self.instances.excusing(trials.case):
+            with self.instances.excusing(trials.rung, trials.case):
                 runner = Runner(trials, int(self.rng.integers(2**48)), "")
                 runner.run(count, steps)
                 return [runner]

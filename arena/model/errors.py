@@ -39,6 +39,10 @@ class Undecided(ArenaError):
     """The referee cannot tell whether a move is legal, so the match is not judged."""
 
 
+class Overrun(ArenaError):
+    """A match took more steps than a search allowed it, and was abandoned."""
+
+
 class Fault(ArenaError):
     """A player broke the contract. `blame` says which."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import contextlib
+import math
 import reprlib
 import time
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.model.errors import BrokenPromise, Fault, Undecided
+from arena.model.errors import BrokenPromise, Fault, Overrun, Undecided
 from arena.model.labelled import LabelledProblem
 from arena.model.labels import describe, read_label, read_labels
 from arena.model.meter import meter
@@ -63,10 +64,20 @@ def legal_labels(problem: LabelledProblem, state: Any, x: Array) -> dict[float, 
 
 
 class Referee:
-    """With `hide_coins`, all that Nature learns of the learner's coins is its past predictions."""
+    """With `hide_coins`, all that Nature learns of the learner's coins is its past predictions.
+
+    A round can cost a Nature any amount, so a match in turns raises `Overrun` after `steps`.
+    """
 
     def __init__(
-        self, setup: Setup, nature: Seat, seed: int, *, transcript: bool, hide_coins: bool = False
+        self,
+        setup: Setup,
+        nature: Seat,
+        seed: int,
+        *,
+        transcript: bool,
+        hide_coins: bool = False,
+        steps: float = math.inf,
     ) -> None:
         assert isinstance(setup.problem, LabelledProblem)
         self.setup, self.problem, self.nature, self.seed = setup, setup.problem, nature, seed
@@ -82,7 +93,7 @@ class Referee:
         self._opening = self.state
         self._scores = Scoreboard(self.rounds, transcript)
         self._options: dict[bytes, dict[float, Any]] = {}
-        self._seconds = 0.0
+        self._seconds, self._stop = 0.0, meter.steps + steps
         self._strangers = 0
         self._stand_in = self.stranger() if self.hides_coins else None
 
@@ -101,6 +112,8 @@ class Referee:
 
     def turns(self) -> Iterator[int]:
         for t in range(1, self.rounds + 1):
+            if meter.steps > self._stop:
+                raise Overrun
             meter.steps += 10
             self.nature.round = t
             yield t

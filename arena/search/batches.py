@@ -85,7 +85,7 @@ def search_batches(stage: Stage) -> None:
         )
         if trials is None:
             continue
-        with instances.excusing(trials.case):
+        with instances.excusing(trials.rung, trials.case):
             score = max(judge(trials, int(rng.integers(2**48))) for _ in range(2))
             assert isinstance(rung.statement, Always)
             if parent is None and rung.statement.can_fail(stage.ranges(rung)):

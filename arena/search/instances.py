@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,15 +11,17 @@ import numpy as np
 
 from arena.claims.claim import Always
 from arena.claims.expressions import Condition
+from arena.claims.parameters import show_params
 from arena.model.concepts import ConceptClass
 from arena.model.distributions import FiniteDistribution
-from arena.model.errors import BrokenPromise, Fault, Undecided, UsageError
+from arena.model.errors import BrokenPromise, Fault, Overrun, Undecided, UsageError
 from arena.model.labelled import LabelledProblem
 from arena.model.meter import meter
 from arena.model.numbers import is_fine_grained
-from arena.model.records import Moves
+from arena.model.records import Moves, Params
 from arena.model.unlabelled import DistributionProblem
 from arena.protocols.sources import Source
+from arena.runtime.plugins import Plugin
 from arena.search.jobs import Case, Strategy
 from arena.search.methods.climbing import mutate
 from arena.search.probes import some_instance
@@ -36,6 +39,9 @@ class Instances:
         self.stage, self.rng = stage, rng
         self._natures = [nature.plugin for nature, _ in stage.natures]
         self._turns: dict[Rung, int] = {}
+        # A dearer match cannot be repeated often enough to confirm anything.
+        self._steps = math.inf if stage.job.nature else max(stage.job.budget / 20, 20_000)
+        self._ceilings: dict[Plugin, list[Params]] = {}
 
     def fresh(self, rung: Rung) -> Trials | None:
         """The problem's own proposals take turns with the Natures."""
@@ -112,10 +118,12 @@ class Instances:
     def ready(self, rung: Rung, case: Case) -> Trials | None:
         asked_for = self.stage.job.nature is not None
         if isinstance(case, Strategy):
+            if any(rung.reaches(each) for each in self._ceilings.get(case.nature, ())):
+                return None
             self.stage.ledger.search = case.nature.name
         meter.steps += 5
-        with self.excusing(case), contextlib.suppress(BrokenPromise):
-            trials = Trials(self.stage, rung, case)
+        with self.excusing(rung, case), contextlib.suppress(BrokenPromise):
+            trials = Trials(self.stage, rung, case, self._steps)
             source = trials.instance
             if isinstance(source, Source) and not asked_for:
                 # Scoring on another distribution is no PAC learning, and would refute any claim.
@@ -131,13 +139,21 @@ class Instances:
         return None
 
     @contextlib.contextmanager
-    def excusing(self, case: Case) -> Iterator[None]:
+    def excusing(self, rung: Rung, case: Case) -> Iterator[None]:
         """An installed Nature that fails is left out. One that was asked for is blamed."""
         ledger = self.stage.ledger
         try:
             yield
         except Undecided:
             ledger.unjudged += 1
+        except Overrun:
+            assert isinstance(case, Strategy)
+            if case.nature not in self._ceilings:
+                ledger.note(
+                    f"The Nature {case.nature.name} stopped at {show_params(rung.sizes)}, where "
+                    "its matches grow too dear for this budget."
+                )
+            self._ceilings.setdefault(case.nature, []).append(rung.sizes)
         except UsageError as error:
             if str(error) and (self.stage.job.nature or not isinstance(case, Strategy)):
                 ledger.refusal = ledger.refusal or error

@@ -160,7 +160,7 @@ class Race:
     def _run(self, runner: Runner, count: int, steps: float) -> bool:
         ledger, before = self.stage.ledger, runner.steps
         ledger.search = runner.search
-        with self.instances.excusing(runner.trials.case):
+        with self.instances.excusing(runner.trials.rung, runner.trials.case):
             runner.run(count, steps)
             ledger.steps[runner.search] += int(runner.steps - before)
             return True

@@ -40,6 +40,13 @@ class Rung:
     rank: int = 0
     """How far the problem's own parameters have climbed."""
 
+    @property
+    def sizes(self) -> Params:
+        return {name: self.setup.params[name] for name in COUNTS if name in self.setup.params}
+
+    def reaches(self, sizes: Params) -> bool:
+        return all(self.setup.params[name] >= size for name, size in sizes.items())
+
 
 class Stage:
     def __init__(self, job: Job, role: str | None = None) -> None:
@@ -184,10 +191,9 @@ class Stage:
     def admit(self, rung: Rung) -> Rung:
         """The rung with the learner's price on it. Raises `UsageError` if the learner declines."""
         price, steps = priced(self, rung)
-        setup, self.top_price = rung.setup, max(self.top_price, price)
+        self.top_price = max(self.top_price, price)
         if self.open and steps > max(self.job.budget / 400, 1000):
-            sizes = {name: setup.params[name] for name in COUNTS if name in setup.params}
-            self._ceilings.append({name: size for name, size in sizes.items() if name != "T"})
+            self._ceilings.append({name: size for name, size in rung.sizes.items() if name != "T"})
             if len(self._ceilings) == 1:
                 self.ledger.note(
                     f"Sizes stopped at {show_params(self._ceilings[0])}, where matches grow too "
@@ -196,12 +202,8 @@ class Stage:
         return self.repriced(rung, price)
 
     def _too_large(self, rung: Rung) -> bool:
-        params = rung.setup.params
         least = all(rung.point[name] == self.scope.ladders[name][0] for name in self.open)
-        return not least and any(
-            all(params[name] >= size for name, size in ceiling.items())
-            for ceiling in self._ceilings
-        )
+        return not least and any(map(rung.reaches, self._ceilings))
 
     def counterexample(self, rung: Rung, case: Case, seed: int, **more: Any) -> Counterexample:
         literals = self.scope.rules.factory.literals

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,10 +27,13 @@ from arena.search.stage import Rung, Stage
 
 
 class Trials:
-    """Raises `BrokenPromise` or `Undecided` for an instance that is not certainly legal."""
+    """Raises `BrokenPromise` or `Undecided` for an instance that is not certainly legal.
 
-    def __init__(self, stage: Stage, rung: Rung, case: Case) -> None:
-        self.stage, self.rung, self.case = stage, rung, case
+    `steps` is the most that one match against a Nature may take.
+    """
+
+    def __init__(self, stage: Stage, rung: Rung, case: Case, steps: float = math.inf) -> None:
+        self.stage, self.rung, self.case, self._steps = stage, rung, case, steps
         problem = rung.setup.problem
         self.instance: Any = None
         self.last: Match | None = None
@@ -62,7 +66,13 @@ class Trials:
             elif self.instance is None:
                 nature = Seat(self._nature, derive(seed, "nature"))
                 self.last = play_sequential(
-                    setup, nature, self._style, seed, transcript=True, hide_coins=True
+                    setup,
+                    nature,
+                    self._style,
+                    seed,
+                    transcript=True,
+                    hide_coins=True,
+                    steps=self._steps,
                 )
             elif isinstance(self.instance, Source):
                 rng = stream(seed, "sample")

@@ -178,3 +178,23 @@ def test_a_claim_may_name_a_problem_in_the_learners_own_file(write):
     )
     (result,) = arena.fuzz(file)
     assert result.verdict == arena.replay(result.counterexample).verdict == "refuted"
+
+
+def test_one_dear_match_cannot_spend_many_budgets(monkeypatch):
+    monkeypatch.setattr("arena.search.stage.registered", lambda kind: ["lookahead"])
+
+    class Tosses:
+        def __init__(self, rng):
+            self.rng = rng
+
+        def predict(self, x):
+            return x[self.rng.integers(len(x))]
+
+        def update(self, x, y):
+            pass
+
+    # A clone with new coins replays the history, so `lookahead` would need T²/2 = 500,000 steps.
+    settings = {"problem": "experts", "params": {"N": 2, "T": 1000}, "budget": 50_000}
+    result = fuzz(Tosses, "E[regret] <= 0.9 * T", **settings)
+    assert result.verdict == "not-refuted" and result.coverage.steps < 100_000
+    assert any("lookahead stopped at" in note for note in result.notes)
