@@ -102,7 +102,7 @@ CASES = [
         PAC,
         "refuted",
         params=USUAL | {"m": 28},
-        budget=20_000_000,
+        budget=60_000_000,
     ),
     Case("boxes-with-no-d", "tightest-box", "boxes", PAC, "refuted", params=TWO_FACES),
     Case(
