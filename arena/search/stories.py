@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import reprlib
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -124,18 +125,25 @@ def _attributes(player: object) -> dict[str, tuple[bytes, str]]:
 
 
 def _short(value: Any) -> str:
-    if (
-        isinstance(value, np.ndarray)
-        and value.ndim == 1
-        and value.size
-        and value.dtype.kind in "bif"
-    ):
+    if _is_vector(value):
         return show_input(value.astype(np.int64) if value.dtype.kind == "b" else value)
     if isinstance(value, float | np.number):
         return f"{value:.6g}"
-    if isinstance(value, list | set) and all(isinstance(each, np.generic) for each in value):
-        value = type(value)(each.item() for each in value)
-    return " ".join(reprlib.repr(value).split())
+    return textwrap.shorten(_Brief().repr(value), 80, placeholder=" …")
+
+
+class _Brief(reprlib.Repr):
+    """Shows numpy's values inside a container as they are shown outside one."""
+
+    def repr_instance(self, x: Any, level: int) -> str:
+        if _is_vector(x):
+            return _short(x)
+        return super().repr_instance(x.item() if isinstance(x, np.generic) else x, level)
+
+
+def _is_vector(value: Any) -> bool:
+    is_row = isinstance(value, np.ndarray) and value.ndim == 1
+    return is_row and value.size > 0 and value.dtype.kind in "bif"
 
 
 def tell_instance(case: Case, witness: object, sample: Moves | None = None) -> Story:

@@ -198,3 +198,19 @@ def test_one_dear_match_cannot_spend_many_budgets(monkeypatch):
     result = fuzz(Tosses, "E[regret] <= 0.9 * T", **settings)
     assert result.verdict == "not-refuted" and result.coverage.steps < 100_000
     assert any("lookahead stopped at" in note for note in result.notes)
+
+
+def test_a_story_shows_the_arrays_that_a_learner_keeps_in_a_list():
+    class Hoards:
+        def __init__(self):
+            self.seen = []
+
+        def predict(self, x):
+            return 0
+
+        def update(self, x, y):
+            self.seen.append(x.copy())
+
+    result = fuzz(Hoards, "mistakes <= 0", params={"d": 3})
+    ((_, x, _, _, remark),) = result.story.rows
+    assert remark == f"mistake; seen = [{x}]"
