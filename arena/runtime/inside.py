@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import faulthandler
+import functools
 import mmap
 import os
 import signal
@@ -14,7 +15,7 @@ import traceback
 import types
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from arena.model.errors import Fault, Interrupted, Side
 from arena.model.meter import SLOT, meter
@@ -24,11 +25,20 @@ T = TypeVar("T")
 SIGNALS: dict[Side, int] = {"learner": signal.SIGUSR1, "nature": signal.SIGUSR2}
 _IMPORT_SECONDS = 120
 _ORPHAN_SECONDS = 10
+_PRINT = print
 
 
 def shared_calls(folder: Path) -> memoryview:
     with (folder / "calls").open("r+b") as file:
         return memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+
+
+# It keeps print's name and module, by which numba and pickle look it up.
+@functools.wraps(print)
+def _print_to_files(*values: object, **options: Any) -> None:
+    """To format arrays that nobody sees would use up the budget of a learner that prints."""
+    if options.get("file"):
+        _PRINT(*values, **options)
 
 
 def prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
@@ -41,9 +51,7 @@ def prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
     os.dup2(nowhere, 0)
     if quiet:
         os.dup2(nowhere, 2)
-        # To format arrays that nobody sees would use up the budget of a learner that prints.
-        write = builtins.print
-        vars(builtins)["print"] = lambda *a, **k: write(*a, **k) if k.get("file") else None
+        vars(builtins)["print"] = _print_to_files
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -104,3 +105,32 @@ def test_an_index_out_of_bounds_is_the_same_fault_as_in_the_interpreter(student)
 def test_the_zoos_verdicts_are_the_same_when_compiled(in_process, name):
     case = next(each for each in all_cases() if each.name.startswith(name))
     assert case.fuzz(compiled=True).verdict == case.verdict
+
+
+def test_fuzz_worst_and_run_compile_in_real_workers(student, write):
+    file = student(first="print(y)")
+    settings = {"problem": "monotone-conjunctions", "params": {"d": 10}, "compiled": True}
+    (result,) = arena.fuzz(file, claim="mistakes <= d - 1", **settings)
+    assert (result.verdict, result.rounds) == ("refuted", 10)
+    assert arena.worst(file, budget=50_000, **settings).value == 10
+    scenario = write(
+        "one.toml",
+        """
+        problem = "monotone-conjunctions"
+        learners = ["mine.py"]
+        natures = ["iid"]
+        params = { d = 10, T = 100 }
+        trials = 3
+        """,
+    )
+    arena.run(scenario, out="plain")
+    arena.run(scenario, out="fast", compiled=True)
+    rows = [pd.read_csv(f"{out}/trials.csv").mistakes.tolist() for out in ("plain", "fast")]
+    assert len(rows[0]) == 3 and rows[0] == rows[1]
+
+
+def test_a_learner_may_import_numba_itself(student):
+    file = student()
+    file.write_text("import numba\n" + file.read_text())
+    (result,) = arena.fuzz(file, problem="monotone-conjunctions", claim="mistakes <= d", budget=500)
+    assert result.verdict == "not-refuted"
