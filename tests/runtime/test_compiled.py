@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -134,3 +137,12 @@ def test_a_learner_may_import_numba_itself(student):
     file.write_text("import numba\n" + file.read_text())
     (result,) = arena.fuzz(file, problem="monotone-conjunctions", claim="mistakes <= d", budget=500)
     assert result.verdict == "not-refuted"
+
+
+def test_a_copy_of_a_file_compiles_in_another_process(write, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
+    play = [sys.executable, "-m", "arena", "play", "--problem", "halfspaces", "-p", "d=3"]
+    for name in "one/mine.py", "two/mine.py":
+        write(name, MINE.format(step=0.5, first="pass"))
+        done = subprocess.run([*play, name, "iid", "--compiled"], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr

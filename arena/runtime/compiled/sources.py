@@ -81,4 +81,6 @@ class Sources:
         self.assigned |= {step.argval for step in steps if step.opname == "STORE_ATTR"}
         cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
         own = self._describe((function.__code__, function.__defaults__, cells), names)
-        return own, [(name, self._describe(scope[name], names)) for name in names if name in scope]
+        used = [(name, self._describe(scope[name], names)) for name in names if name in scope]
+        # Code from the cache imports the module that it was compiled in, so that must be this one.
+        return scope.get("__name__"), own, used
