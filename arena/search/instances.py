@@ -76,8 +76,8 @@ class Instances:
         self.stage.ledger.search = "mutation"
         meter.steps += 20
         problem, case = parent.rung.setup.problem, explicit(parent)
-        if isinstance(problem, DistributionProblem) and isinstance(case, np.ndarray):
-            return self.ready(parent.rung, problem.near(case, self.rng))
+        if isinstance(problem, DistributionProblem):
+            return self.ready(parent.rung, problem.near(parent.instance.p, self.rng))
         assert isinstance(problem, LabelledProblem)
         if isinstance(case, FiniteDistribution):
             target = problem.witness(parent.instance.state)

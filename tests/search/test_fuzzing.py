@@ -214,3 +214,9 @@ def test_a_story_shows_the_arrays_that_a_learner_keeps_in_a_list():
     result = fuzz(Hoards, "mistakes <= 0", params={"d": 3})
     ((_, x, _, _, remark),) = result.story.rows
     assert remark == f"mistake; seen = [{x}]"
+
+
+def test_a_natures_distribution_that_is_too_large_to_store_can_still_be_varied():
+    params = {"n": 60_000, "m": 10}
+    result = fuzz("empirical", "E[tv] <= 1", "density", budget=300_000, params=params)
+    assert result.verdict == "not-refuted" and "mutation" in result.coverage.searches
