@@ -182,6 +182,23 @@ def test_copies_only_propose_so_a_learner_that_copies_badly_is_not_refuted():
 
 
 def test_a_violation_that_a_fresh_process_does_not_repeat_is_a_fault_and_no_refutation(student):
+    # It never learns in the first process that asks it to, and is sound in every later one.
+    file = student(first="y = y and not is_first(os.getpid())")
+    helper = """
+import functools, os, pathlib
+
+@functools.cache
+def is_first(pid):
+    marker = pathlib.Path(__file__).with_suffix(".ran")
+    return not marker.exists() and marker.write_text("ran") > 0
+"""
+    file.write_text(helper + file.read_text())
+    (result,) = arena.fuzz(file, problem="monotone-conjunctions", claim="mistakes <= d")
+    assert (result.verdict, result.blame, result.counterexample) == ("fault", "learner", None)
+    assert "not in a fresh one" in result.message
+
+
+def test_a_learner_that_ages_across_matches_is_a_fault_and_no_refutation(student):
     ageing = "Learner.age = getattr(Learner, 'age', 0) + 1; y = y and Learner.age < 3000"
     (result,) = arena.fuzz(
         student(first=ageing), problem="monotone-conjunctions", claim="mistakes <= d"
