@@ -177,7 +177,9 @@ def test_copies_only_propose_so_a_learner_that_copies_badly_is_not_refuted():
         def update(self, x, y):
             self.kept &= x >= y
 
-    result = search(Forgetful, "monotone-conjunctions", "false_positives <= 0", {"d": 3})
+    # The budget lets the exhaustive search finish a layer, in which the copies do break the claim.
+    claim = "false_positives <= 0"
+    result = search(Forgetful, "monotone-conjunctions", claim, {"d": 3}, budget=100_000)
     assert result.verdict == "not-refuted"
 
 
