@@ -25,7 +25,7 @@ from arena.protocols.batch import fit
 from arena.protocols.inference import read_answer
 from arena.protocols.learners import OnlineSeat
 from arena.protocols.matches import play_sequential
-from arena.protocols.referee import promise_of, read_examples
+from arena.protocols.referee import Referee, promise_of, read_examples
 from arena.protocols.seats import Entrant, Seat, Setup
 from arena.runtime.casting import Loaded, Rules, reject_unused
 from arena.runtime.pairing import roles_of
@@ -123,7 +123,8 @@ class DataJob:
         )
         nature = Seat(entrant, 0)
         if setup.role == "online":
-            match = play_sequential(setup, nature, "oblivious", coins, transcript=False)
+            referee = Referee(setup, nature, coins, transcript=False)
+            match = play_sequential(referee, "oblivious")
             trained = OnlineSeat(setup.learner, problem, coins, match.learner)
             rows = (problem.domain.read(test.examples(1)[0])[0] for _ in test.y)
             with promise_of(nature, "examples"):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -67,19 +66,7 @@ def nature_style(name: str, factory: object, role: str, protocol: str | None) ->
     )
 
 
-def play_sequential(
-    setup: Setup,
-    nature: Seat,
-    style: str,
-    seed: int,
-    *,
-    transcript: bool,
-    hide_coins: bool = False,
-    steps: float = math.inf,
-) -> Match:
-    referee = Referee(
-        setup, nature, seed, transcript=transcript, hide_coins=hide_coins, steps=steps
-    )
+def play_sequential(referee: Referee, style: str) -> Match:
     return _SEQUENTIAL[style](referee)
 
 

@@ -17,6 +17,7 @@ from arena.protocols.matches import (
     play_sequential,
     play_statistical,
 )
+from arena.protocols.referee import Referee
 from arena.protocols.seats import Entrant, Seat, Setup
 from arena.protocols.sources import Source
 from arena.runtime.adapters import is_adapter
@@ -73,9 +74,10 @@ class Pairing:
         coins, nature_seed = self.seeds(seed)
         nature = Seat(self.nature, nature_seed)
         if self.style != "batch":
-            return play_sequential(
-                self.setup, nature, self.style, coins, transcript=transcript, hide_coins=hide_coins
+            referee = Referee(
+                self.setup, nature, coins, transcript=transcript, hide_coins=hide_coins
             )
+            return play_sequential(referee, self.style)
         instance = certify(self.setup, nature.call("distribution"), nature)
         match = play_statistical(self.setup, instance, coins, stream(coins, "sample"))
         proper = None

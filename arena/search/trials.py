@@ -18,7 +18,7 @@ from arena.model.records import Match, Moves, Transcript
 from arena.model.seeds import derive, stream
 from arena.protocols.batch import play_batch
 from arena.protocols.matches import certify, play_sequential, play_statistical
-from arena.protocols.referee import read_examples
+from arena.protocols.referee import Referee, read_examples
 from arena.protocols.seats import Seat
 from arena.protocols.sources import Source
 from arena.search.jobs import Case, Found, Strategy
@@ -65,15 +65,10 @@ class Trials:
                 self.last = self._oblivious(self.case, seed)
             elif self.instance is None:
                 nature = Seat(self._nature, derive(seed, "nature"))
-                self.last = play_sequential(
-                    setup,
-                    nature,
-                    self._style,
-                    seed,
-                    transcript=True,
-                    hide_coins=True,
-                    steps=self._steps,
+                referee = Referee(
+                    setup, nature, seed, transcript=True, hide_coins=True, steps=self._steps
                 )
+                self.last = play_sequential(referee, self._style)
             elif isinstance(self.instance, Source):
                 rng = stream(seed, "sample")
                 self.last = play_batch(setup, self.instance, seed, rng, sample=sample, audit=audit)

@@ -11,6 +11,7 @@ from arena.model.errors import Fault, UsageError
 from arena.model.meter import meter
 from arena.model.records import Moves
 from arena.protocols.matches import play_sequential
+from arena.protocols.referee import Referee
 from arena.protocols.seats import Seat
 from arena.runtime.casting import Loaded
 from arena.search.bench import Bench
@@ -32,7 +33,8 @@ def play_nature(
             with bench.watching(seed, []):
                 player = Seat(nature.enter(setup.problem, params), int(rng.integers(2**48)))
                 short = attrs.evolve(setup, params={**params, "T": rounds})
-                record = play_sequential(short, player, style, seed, transcript=True).transcript
+                referee = Referee(short, player, seed, transcript=True)
+                record = play_sequential(referee, style).transcript
                 assert record is not None
                 bench.propose(Moves(record.X, record.y), record.predictions, seed)
         except (UsageError, Fault) as error:
