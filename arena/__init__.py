@@ -1,28 +1,30 @@
 """State a learning guarantee; arena tries to break it. This is the whole public API."""
 
+from arena.analyses.complexity import samples
+from arena.analyses.dimensions import dimensions
+from arena.analyses.worst import worst
 from arena.claims.claim import Claim
 from arena.claims.verdicts import Findings, Result
 from arena.data.tables import read_numbers
-from arena.experiments.complexity import samples
 from arena.experiments.installed import installed
 from arena.experiments.running import run
 from arena.model.concepts import Concept, ConceptClass
 from arena.model.distributions import FiniteDistribution, Sample, total_variation
-from arena.model.domains import Ball, Box, Cube, Domain, Line
+from arena.model.domains import Ball, Box, Cube, Domain, Line, Simplex
 from arena.model.errors import ArenaError, BrokenPromise, Fault, Undecided, Unfit, UsageError
 from arena.model.labelled import LabelledProblem
 from arena.model.losses import absolute_loss, squared_loss, zero_one_loss
 from arena.model.numbers import TOLERANCE, Array, Interval, check_size
 from arena.model.players import Distribution, Game, Hypothesis, OnlineLearner
 from arena.model.problem import Problem
+from arena.model.protocol import LearnerSide, NatureSide, Protocol
 from arena.model.records import Match, Moves
+from arena.model.spaces import Choice, Integers, Lists, Reals, Space
 from arena.model.unlabelled import DistributionProblem, PropertyProblem
-from arena.report.standings import Run
-from arena.runtime.casting import build_learner
+from arena.protocols.roles import build_learner
+from arena.report.runs import Run
 from arena.runtime.playing import play
-from arena.search.dimensions import dimensions
 from arena.search.fuzzing import fuzz, replay
-from arena.search.worst import worst
 
 __all__ = [
     "TOLERANCE",
@@ -31,6 +33,7 @@ __all__ = [
     "Ball",
     "Box",
     "BrokenPromise",
+    "Choice",
     "Claim",
     "Concept",
     "ConceptClass",
@@ -43,17 +46,25 @@ __all__ = [
     "FiniteDistribution",
     "Game",
     "Hypothesis",
+    "Integers",
     "Interval",
     "LabelledProblem",
+    "LearnerSide",
     "Line",
+    "Lists",
     "Match",
     "Moves",
+    "NatureSide",
     "OnlineLearner",
     "Problem",
     "PropertyProblem",
+    "Protocol",
+    "Reals",
     "Result",
     "Run",
     "Sample",
+    "Simplex",
+    "Space",
     "Undecided",
     "Unfit",
     "UsageError",

@@ -1,4 +1,4 @@
-"""A claim as a test."""
+"""A claim as a test, and a protocol as one."""
 
 from __future__ import annotations
 
@@ -7,10 +7,17 @@ from typing import Any
 import hypothesis
 
 from arena.claims.verdicts import Findings
+from arena.model.errors import Fault, UsageError
+from arena.model.records import Params
+from arena.players.constructors import Rules
+from arena.players.plugins import Plugin
+from arena.protocols.stand_in import stand_in
+from arena.runtime.workers import DEFAULT_TIMEOUT, WorkerPool
 from arena.search.fuzzing import fuzz
-from arena.search.jobs import DEFAULT_BUDGET
+from arena.search.jobs import DEFAULT_BUDGET, Job
+from arena.search.review import review
 
-__all__ = ["check"]
+__all__ = ["check", "check_protocol"]
 
 
 def check(learner: object, **arguments: Any) -> Findings:
@@ -28,3 +35,28 @@ def check(learner: object, **arguments: Any) -> Findings:
     if failed := [each for each in findings if each.verdict != "not-refuted" or each.hollow]:
         raise AssertionError("\n\n".join(map(str, failed)))
     return findings
+
+
+def check_protocol(
+    protocol: object,
+    learner: object = None,
+    *,
+    params: Params | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    **more: Any,
+) -> None:
+    """Play small matches, and raise AssertionError with what is wrong with the protocol.
+
+    Without a learner, one answers at random and calls no oracle. Further keywords are parameters.
+    """
+    __tracebackhide__ = True
+    try:
+        rules = Rules(Plugin.of("problem", protocol))
+        if not rules.methods:
+            raise UsageError(f"{rules.name} is not a subclass of arena.Protocol.")
+        player = Plugin.of("learner", stand_in(rules.methods) if learner is None else learner)
+        job = Job(learner=player, problem=rules.plugin, params={**(params or {}), **more})
+        with WorkerPool(1, timeout) as pool:
+            pool.run(review, job, learner is None)
+    except (UsageError, Fault) as error:
+        raise AssertionError(str(error)) from None

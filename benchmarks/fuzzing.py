@@ -1,9 +1,8 @@
-"""The falsifier on the zoo in tests/: what it finds, what simpler searches find, and false alarms.
+"""The falsifier on the zoo in tests/: what simpler searches find, and false alarms.
 
 BUDGET and SEEDS in the environment shorten `decoys`.
 """
 
-import concurrent.futures
 import contextlib
 import inspect
 import os
@@ -17,18 +16,15 @@ from typing import Any, NamedTuple
 
 import hypothesis
 import loky
-import numpy as np
 from hypothesis import strategies as st
 
 import arena
-from arena.claims.claim import Always
 from arena.model.meter import meter
-from arena.runtime.plugins import Plugin
-from arena.search.bench import Bench
-from arena.search.hunt import hunt
-from arena.search.jobs import DEFAULT_BUDGET, Found, Job
-from arena.search.methods.drawing import legal_moves
-from arena.search.stage import Stage
+from arena.players.plugins import Plugin
+from arena.search.context import Search
+from arena.search.engine import falsify
+from arena.search.jobs import DEFAULT_BUDGET, Job
+from arena.search.target import Found
 from benchmarks.measuring import show
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -63,45 +59,22 @@ def each(function: Callable[..., Any], *items: Iterable[Any]) -> list[Any]:
     return list(loky.get_reusable_executor(env={"OPENBLAS_NUM_THREADS": "1"}).map(function, *items))
 
 
-def verdicts() -> None:
-    """Every case at the default budget, through `arena.fuzz`, and every file replayed."""
-
-    def attack(case: Case) -> tuple[Case, Try]:
-        with tempfile.TemporaryDirectory() as folder:
-            started = time.perf_counter()
-            result = case.fuzz(out=folder, jobs=1)
-            seconds = time.perf_counter() - started
-            if result.counterexample:
-                assert arena.replay(result.counterexample).verdict == result.verdict, case.name
-        return case, Try("hollow" if result.hollow else result.verdict, seconds, result.rounds)
-
-    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        tries = list(pool.map(attack, (case for case in all_cases() if not case.budget)))
-    rows = []
-    for verdict in "refuted", "fault", "not-refuted":
-        own = [(case, found) for case, found in tries if case.verdict == verdict]
-        missed = [case.name for case, found in own if found.verdict != verdict]
-        seconds = [found.seconds for _, found in own]
-        times = (f"{value:.1f}" for value in np.quantile(seconds, [0.5, 0.9, 1]))
-        rows.append([verdict, f"{len(own) - len(missed)} of {len(own)}", *times, "; ".join(missed)])
-    show("The zoo", ["due", "given", "median s", "90%", "longest", "missed"], rows)
-
-
 def searched(job: Job) -> Try:
     started = time.process_time()
     try:
-        outcome = hunt(job)
+        outcome = falsify(job)
     except arena.UsageError:
         return Try("error", 0, None)
-    moves = outcome.counterexample and outcome.counterexample.case
-    rounds = len(moves.y) if isinstance(moves, arena.Moves) else None
+    case = outcome.counterexample and outcome.counterexample.case
+    blocks = case.get("moves", ()) if isinstance(case, dict) else ()
+    rounds = sum(len(block["y"]) * block.get("times", 1) for block in blocks) or None
     return Try(outcome.result.verdict, time.process_time() - started, rounds)
 
 
 def plain_hypothesis(job: Job) -> Try:
     """The test that a user would write: draw the sizes and a legal list, and assert the claim."""
-    stage, started, lengths = Stage(job), time.process_time(), []
-    rungs = [rung for rung, _ in stage.plan if rung.setup.problem.domain.d <= 64]
+    search, started, lengths = Search(job), time.process_time(), []
+    targets = [each for each, _ in search.plan if each.setup.problem.domain.d <= 64]
 
     @hypothesis.seed(0)
     @hypothesis.settings(
@@ -114,13 +87,13 @@ def plain_hypothesis(job: Job) -> Try:
     @hypothesis.given(st.data())
     def claim_holds(data: st.DataObject) -> None:
         meter.steps += STEPS_AN_EXAMPLE
-        bench = Bench(stage, data.draw(st.sampled_from(rungs or [stage.plan[0][0]])))
+        target = data.draw(st.sampled_from(targets or [search.plan[0][0]]))
         try:
             # Shrinking may take as much again as the search.
-            if stage.spent < 2 * job.budget:
-                bench.offer(data.draw(legal_moves(bench.problem, 1, 200)), 0)
+            if search.budget.spent < 2 * job.budget:
+                target.offer(data.draw(target.setup.strategy(1, 200)), 0)
         except Found as found:
-            lengths.append(len(found.counterexample.case.y))
+            lengths.append(found.case.rounds)
             raise AssertionError from None
 
     with contextlib.suppress(AssertionError, hypothesis.errors.HypothesisException):
@@ -133,8 +106,8 @@ def rivals() -> None:
     """The false claims that one sequence refutes, at one budget for all three searches."""
 
     def is_sequential(case: Case) -> bool:
-        stage = Stage(job_of(case))
-        return stage.role == "online" and isinstance(stage.scope.statement, Always)
+        search = Search(job_of(case))
+        return search.role.name == "online" and not search.is_average
 
     cases = [c for c in all_cases() if c.verdict == "refuted" and is_sequential(c)]
     jobs = [job_of(case, budget=EQUAL_BUDGET) for case in cases]
@@ -210,4 +183,4 @@ def grading() -> None:
     show("Grading", ["submissions", "right verdicts", "seconds"], [row])
 
 
-MEASURES = (verdicts, rivals, decoys, registered, grading)
+MEASURES = (rivals, decoys, registered, grading)

@@ -11,11 +11,10 @@ import numpy as np
 
 import arena
 from arena import Array
-from arena.runtime.plugins import Plugin
-from arena.search.bench import Bench
+from arena.players.plugins import Plugin
+from arena.search.context import Search
 from arena.search.jobs import Job
 from arena.search.methods.climbing import climbing
-from arena.search.stage import Stage
 from benchmarks.measuring import rates, ratio, show
 from benchmarks.players import Hedge, Perceptron, prepared
 
@@ -29,13 +28,41 @@ def separable(rows: int, d: int, density: float = 1) -> tuple[Array, Array]:
     return X, np.where(X @ rng.normal(size=d) >= 0, 1, -1)
 
 
-def in_arena(learner: type, nature: object, problem: str, compiled: bool, **params: int) -> Work:
+def in_arena(learner: type, nature: object, problem: object, compiled: bool, **params: int) -> Work:
     def work() -> int:
         settings = {"params": params, "transcript": False, "compiled": compiled}
         arena.play(learner, nature, problem=problem, **settings)
         return params["T"]
 
     return work
+
+
+class Classification(arena.Protocol):
+    methods = ("predict", "update")
+
+    def __init__(self, d: int) -> None:
+        self.inputs, self.labels, self.mistakes = arena.Ball(d), arena.Choice((-1, 1)), 0
+
+    def round(self, nature: arena.NatureSide, learner: arena.LearnerSide) -> None:
+        x, y = nature.move("x", self.inputs), nature.move("y", self.labels)
+        self.mistakes += learner.ask("predict", self.labels, x) != y
+        learner.tell("update", x, y)
+
+    def measures(self) -> dict[str, int]:
+        return {"mistakes": self.mistakes}
+
+
+def as_protocol(X: Array, y: Array) -> Work:
+    rows, labels = list(X[:SLOW_ROWS]), y.tolist()
+
+    class Rows:
+        def x(self, game: arena.Game) -> Array:
+            return rows[game.round - 1]
+
+        def y(self, game: arena.Game) -> int:
+            return labels[game.round - 1]
+
+    return in_arena(Perceptron, Rows, Classification, False, d=X.shape[1], T=len(rows))
 
 
 def in_river(X: Array, y: Array) -> Work:
@@ -105,6 +132,7 @@ def perceptron() -> None:
                 {
                     "River, progressive validation": in_river(X, y),
                     "arena": in_arena(Perceptron, nature, "unrestricted", False, d=d, T=SLOW_ROWS),
+                    "arena, as a user's Protocol": as_protocol(X, y),
                     "arena, drawing from iid": in_arena(
                         Perceptron, "iid", "halfspaces", False, d=d, T=SLOW_ROWS
                     ),
@@ -164,14 +192,14 @@ def hill_climbing() -> None:
             budget=10**9,
             compiled=compiled,
         )
-        stage = Stage(job)
+        search = Search(job)
 
         def work() -> int:
-            search = climbing(Bench(stage, stage.plan[0][0]), np.random.default_rng(0))
-            before = stage.ledger.matches
+            climb = climbing(search.plan[0][0], np.random.default_rng(0))
+            before = search.statistics.matches
             for _ in range(20_000 // T + 50):
-                next(search)
-            return stage.ledger.matches - before
+                next(climb)
+            return search.statistics.matches - before
 
         return work
 

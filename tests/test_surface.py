@@ -12,18 +12,18 @@ import typer
 import arena
 import arena.strategies
 import arena.testing
+from arena.analyses.complexity import Growth, SampleComplexity, SamplePoint
+from arena.analyses.dimensions import Dimensions
+from arena.analyses.worst import WorstCase
 from arena.claims.evidence import Evidence
 from arena.claims.verdicts import Approach, Coverage, Story
 from arena.cli import app
-from arena.experiments.complexity import Growth, SampleComplexity, SamplePoint
 from arena.experiments.installed import Installed
 from arena.experiments.scenarios import Assertion, Settings
 from arena.model.players import LEARNER_METHODS, NATURE_METHODS
 from arena.model.records import Transcript
+from arena.players.catalogue import Entry
 from arena.report.standings import Point, Standing
-from arena.runtime.catalogue import Entry
-from arena.search.dimensions import Dimensions
-from arena.search.worst import WorstCase
 
 LIST = Path(__file__).with_name("surface.txt")
 # Their fields are attributes of results, keys of JSON, or keys of scenarios.

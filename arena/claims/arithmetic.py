@@ -1,15 +1,18 @@
-"""The operations of the claim language, three times: on numbers, on arrays and on intervals.
+"""The operations of the claim language: on numbers, on arrays, on intervals and on decimals.
 
-Only the first decides a verdict on exact measures. Arrays guide searches over all the rounds of a
-match at once, and intervals bound a quantity whose measures are not known exactly.
+Numbers decide a verdict, and long decimals settle the ties that they leave. Arrays guide searches
+over all the rounds of a match at once, and intervals bound a quantity that is only estimated.
 """
 
 from __future__ import annotations
 
+import decimal
 import functools
 import math
 import operator
 from collections.abc import Callable, Mapping
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -152,4 +155,32 @@ INTERVALS: Operations = {
     "comb": lambda n, k: Interval(0, math.inf),
     **{name: _rising(name, 0) for name in ("sqrt", "log", "log2")},
     **{name: _rising(name) for name in ("+", "exp", "ceil", "floor", "min", "max")},
+}
+
+
+DECIMAL_CONTEXT = decimal.Context(prec=400)
+"""More digits than lie between 1 and the smallest float, so no term of a claim is lost in a sum."""
+DECIMAL_ROUNDING = Decimal("1e-380")
+
+
+def as_decimal(x: float) -> Decimal:
+    """The number that was meant: 0.1 is a tenth, and the float nearest 1/3 is a third."""
+    if isinstance(x, float) and float(simple := Fraction(x).limit_denominator(10**6)) == x:
+        return Decimal(simple.numerator) / simple.denominator
+    return Decimal(x if isinstance(x, int) else repr(float(x)))
+
+
+def _on_floats(name: str) -> Callable[..., Decimal]:
+    """A function with whole values, which sees through rounding by itself."""
+    return lambda *xs: Decimal(NUMBERS[name](*map(float, xs)))
+
+
+DECIMALS: Operations = {
+    **NUMBERS,
+    "**": operator.pow,
+    "sqrt": Decimal.sqrt,
+    "log": Decimal.ln,
+    "log2": lambda x: x.ln() / Decimal(2).ln(),
+    "exp": Decimal.exp,
+    **{name: _on_floats(name) for name in ("ceil", "floor", "comb")},
 }

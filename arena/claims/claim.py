@@ -10,9 +10,17 @@ from typing import Any
 
 import attrs
 
-from arena.claims.expressions import Condition, Expression, Values, condition, expression, syntax
+from arena.claims.expressions import (
+    Condition,
+    Expression,
+    Values,
+    condition,
+    expression,
+    far_apart,
+    syntax,
+)
 from arena.model.errors import Unfit, UsageError
-from arena.model.numbers import Interval, rounding
+from arena.model.numbers import TOLERANCE, Interval, rounding
 
 
 @attrs.frozen
@@ -48,6 +56,12 @@ class Always:
     def is_broken(self, measures: Values) -> bool:
         return self.condition.truth(measures) is False
 
+    def blurs(self, measures: Values) -> bool:
+        """Did only the tolerance for rounding keep this match from breaking the claim?"""
+        value, bound = self.sides(measures)
+        comparisons = self.condition.comparisons
+        return value > bound and any(c.blurs(measures) for c in comparisons)
+
     def sides(self, measures: Values) -> tuple[float, float]:
         """The two sides, smaller one first, of the comparison that is nearest to failing."""
         pairs = [
@@ -63,6 +77,11 @@ class Always:
             if most > least or (c.strict and most == least):
                 return True
         return False
+
+    @property
+    def threshold(self) -> float | None:
+        """The eps of `risk <= eps`."""
+        return _threshold(self.condition)
 
     @property
     def capped(self) -> str | None:
@@ -105,11 +124,31 @@ class OnAverage:
             return float(not self.upper if truth is None else truth)
         if any(isinstance(value, Interval) for value in measures.values()):
             value = self.quantity.bounds(measures)[not self.upper]
+            slack = rounding(value)
         else:
-            value = self.quantity.value(measures)
+            value, slack = self.quantity.value(measures), self.quantity.doubt(measures)
         value = min(max(value, -1e300), 1e300)
-        slack = rounding(value, measures.get("loss", 0))
+        slack = max(slack, TOLERANCE * abs(value))
         return value - slack if self.upper else value + slack
+
+    def blurs(self, measures: Values) -> bool:
+        """Did only the tolerance for rounding put this match on the claim's side?"""
+        if isinstance(self.quantity, Condition):
+            return any(c.blurs(measures) for c in self.quantity.comparisons)
+        if any(isinstance(value, Interval) for value in measures.values()):
+            return False
+        value, bound = self.quantity.value(measures), self.bound.value({})
+        return far_apart(value, bound) and (value - bound) * (self.observe(measures) - bound) < 0
+
+    @property
+    def threshold(self) -> float | None:
+        """The eps of `P[risk > eps]`."""
+        return _threshold(self.quantity) if isinstance(self.quantity, Condition) else None
+
+
+def _threshold(event: Condition) -> float | None:
+    sides = (side for c in event.comparisons for side in (c.small, c.large))
+    return next((v for side in sides if not side.names and 0 < (v := side.value({})) < 1), None)
 
 
 Statement = Always | OnAverage

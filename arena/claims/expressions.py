@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import decimal
+import functools
 import math
 import re
 import warnings
@@ -12,14 +15,25 @@ from typing import Any
 import attrs
 import numpy as np
 
-from arena.claims.arithmetic import ARRAYS, INTERVALS, NUMBERS, Operations
+from arena.claims.arithmetic import (
+    ARRAYS,
+    DECIMAL_CONTEXT,
+    DECIMAL_ROUNDING,
+    DECIMALS,
+    INTERVALS,
+    NUMBERS,
+    Operations,
+    as_decimal,
+)
 from arena.model.errors import Unfit, UsageError, suggestion
-from arena.model.numbers import Array, Interval, rounding
+from arena.model.numbers import TOLERANCE, Array, Interval, rounding
 
 Values = Mapping[str, Any]
 
 _LONGEST = 1000
 _DEEPEST = 100
+_ONE_ROUNDING = 1e-13
+"""The relative error allowed for one operation on floats: some hundreds of their last place."""
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 _FUNCTIONS = [name for name in NUMBERS if name.isidentifier()]
 _SYMBOLS = str.maketrans({"≤": "<=", "≥": ">=", "\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " "})
@@ -36,13 +50,17 @@ class Expression:
     text: str = attrs.field(eq=False)
     head: str | float
     arguments: tuple[Expression, ...] = ()
+    error: float = attrs.field(default=0.0, eq=False)
+    """For a number that was worked out, how far rounding may have moved it."""
+    origin: tuple[Expression, Values] | None = attrs.field(default=None, eq=False, repr=False)
+    """For a number that was worked out, from what."""
 
     @property
     def name(self) -> str | None:
         """The name that the expression is, if it is nothing more."""
         return self.head if isinstance(self.head, str) and not self.arguments else None
 
-    @property
+    @functools.cached_property
     def names(self) -> frozenset[str]:
         if self.name:
             return frozenset([self.name])
@@ -57,10 +75,12 @@ class Expression:
         return operations[self.head](*arguments)
 
     def value(self, values: Values) -> float:
-        """The exact value. Raises `Undefined` rather than return NaN or infinity."""
+        """The value. Raises `Undefined` for NaN, and for an infinity that is not among `values`."""
         try:
             result: float = self._evaluate(values, NUMBERS, lambda x: x)
             if isinstance(result, int) or math.isfinite(result):
+                return result
+            if math.isinf(result) and any(values[n] in (math.inf, -math.inf) for n in self.names):
                 return result
             trouble = "is not a finite number"
         except OverflowError:
@@ -69,6 +89,37 @@ class Expression:
             trouble = "is undefined"
         at = ", ".join(f"{name}={values[name]}" for name in sorted(self.names))
         raise Undefined(f"{self.text} {trouble}{f' at {at}' if at else ''}.")
+
+    def doubt(self, values: Values, *, measured: bool = True) -> float:
+        """How far rounding may have moved the value, if `values` are measures or else parameters.
+
+        A real measure is a sum of unknown terms, so it is in doubt by the tolerance, or by that of
+        the loss if it is a difference of losses. Each operation passes on its arguments' doubt,
+        scaled as it scales them: the square of a small measure is known far more closely.
+        """
+        value = self.value(values)
+        if not isinstance(value, float) or math.isinf(value):
+            return 0.0
+        if self.name and measured:
+            return rounding(value, values.get("loss", 0))
+        total = self.error + _ONE_ROUNDING * abs(value)
+        points = [each.value(values) for each in self.arguments]
+        for i, each in enumerate(self.arguments):
+            shift, moved = each.doubt(values, measured=measured), 0.0
+            for sign in (-1, 1) if shift else ():
+                with contextlib.suppress(ArithmeticError, ValueError):
+                    shifted = *points[:i], points[i] + sign * shift, *points[i + 1 :]
+                    moved = max(moved, abs(NUMBERS[str(self.head)](*shifted) - value))
+            total += moved
+        return total
+
+    def _decimal(self, values: Values) -> decimal.Decimal:
+        if self.origin:
+            return self.origin[0]._decimal(self.origin[1])
+        if not self.arguments:
+            return as_decimal(values[self.head] if isinstance(self.head, str) else self.head)
+        arguments = (each._decimal(values) for each in self.arguments)
+        return decimal.Decimal(DECIMALS[str(self.head)](*arguments))
 
     def curve(self, values: Values) -> Array:
         """The value at each entry of the arrays in `values`; NaN where it is undefined."""
@@ -83,7 +134,8 @@ class Expression:
     def given(self, values: Values) -> Expression:
         """The same expression, with each part that `values` determine worked out."""
         if self.names <= values.keys():
-            return Expression(self.text, self.value(values))
+            doubt = self.doubt(values, measured=False)
+            return Expression(self.text, self.value(values), (), doubt, (self, values))
         return attrs.evolve(self, arguments=tuple(part.given(values) for part in self.arguments))
 
 
@@ -97,7 +149,7 @@ def _as_interval(x: Any) -> Interval:
     return x if isinstance(x, Interval) else Interval(_as_float(x), _as_float(x))
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Comparison:
     """small <= large, or small < large."""
 
@@ -113,12 +165,43 @@ class Comparison:
                 return True
             return False if small.low - rounding(small.low, large.high) > large.high else None
         a, b = self.small.value(values), self.large.value(values)
-        if not (isinstance(a, int) and isinstance(b, int)) and not (a == b and a % 1 == 0):
-            # A regret is a difference of sums, and inherits the rounding of the larger sum.
+        if not (isinstance(a, int) and isinstance(b, int)):
             a, b = _as_float(a), _as_float(b)
-            if abs(a - b) <= rounding(a, b, values.get("loss", 0)):
-                return None
+            doubt = self.small.doubt(values) + self.large.doubt(values)
+            if math.isfinite(a - b) and abs(a - b) <= max(doubt, TOLERANCE * max(abs(a), abs(b))):
+                read = tuple((n, values[n]) for n in sorted(self.small.names | self.large.names))
+                return not self.strict if self._is_tie(read) else None
         return a < b if self.strict else a <= b
+
+    @functools.cached_property
+    def _is_tie(self) -> Callable[[tuple[tuple[str, float], ...]], bool]:
+        """Are the sides exactly equal? That is known only if the measures are whole numbers."""
+
+        @functools.lru_cache(maxsize=256)
+        def is_tie(read: tuple[tuple[str, float], ...]) -> bool:
+            if all(value % 1 == 0 for _, value in read):
+                with (
+                    contextlib.suppress(ArithmeticError, ValueError),
+                    decimal.localcontext(DECIMAL_CONTEXT),
+                ):
+                    a, b = self.small._decimal(dict(read)), self.large._decimal(dict(read))
+                    return abs(a - b) <= DECIMAL_ROUNDING * (1 + abs(a))
+            return False
+
+        return is_tie
+
+    def blurs(self, values: Values) -> bool:
+        """Does the tolerance hide a difference that is large beside the sides themselves?"""
+        if any(isinstance(value, Interval) for value in values.values()):
+            return False
+        return self.truth(values) is None and far_apart(
+            self.small.value(values), self.large.value(values)
+        )
+
+
+def far_apart(a: float, b: float) -> bool:
+    """0 is left out: beside it, rounding is all that a tiny number can be."""
+    return bool(a and b) and not math.isclose(a, b, rel_tol=1e-3)
 
 
 @attrs.frozen
@@ -138,7 +221,7 @@ class Condition:
 
     def admits(self, values: Values) -> bool:
         """As a precondition: numbers that differ only by rounding are equal."""
-        truths = ((c.truth(values), c.strict) for c in self.comparisons)
+        truths = ((c.truth({}), c.strict) for c in self.given(values).comparisons)
         return all(not strict if truth is None else truth for truth, strict in truths)
 
     def given(self, values: Values) -> Condition:

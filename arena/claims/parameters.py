@@ -19,8 +19,10 @@ from arena.claims.arithmetic import snapped
 from arena.claims.expressions import Expression, Undefined, expression, syntax
 from arena.model.errors import Unfit, UsageError
 from arena.model.records import Params
+from arena.model.spaces import Reals
 
 MOST_POINTS = 100_000
+_WHOLE_RANGE = re.compile(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*")
 
 COUNTS = {
     "d": (1, 10**6),
@@ -32,7 +34,8 @@ COUNTS = {
 }
 """The parameters that are whole numbers, with their limits."""
 
-_POSITIVE = ("eps", "R", "gamma")
+_LENGTHS = ("R", "gamma")
+_POSITIVE = ("eps", *_LENGTHS)
 
 
 def checked(name: str, value: float) -> float:
@@ -50,6 +53,8 @@ def checked(name: str, value: float) -> float:
         raise Unfit(f"{name} is too large.")
     elif name in _POSITIVE and value <= 0:
         raise Unfit(f"{name} must be positive, not {shown}.")
+    elif name in _LENGTHS and not 1e-100 <= value <= 1e100:
+        raise Unfit(f"{name} must be from 1e-100 to 1e100, where a float can hold its square.")
     elif name == "delta" and not 0 <= value <= 1:
         raise Unfit(f"delta is a probability, and cannot be {shown}.")
     return value
@@ -61,16 +66,21 @@ class Grid:
 
     values: Mapping[str, tuple[Any, ...]]
     derived: Mapping[str, Expression]
+    intervals: Mapping[str, Reals]
+    """Those that a search may choose among the reals."""
 
     @classmethod
     def read(cls, given: Params, literals: Collection[str] = ()) -> Grid:
         values: dict[str, tuple[Any, ...]] = {}
         derived: dict[str, Expression] = {}
+        intervals: dict[str, Reals] = {}
         for name, value in given.items():
             if not (isinstance(name, str) and name.isidentifier()):
                 raise UsageError(f"{name!r} cannot name a parameter.")
             if name in literals:
                 values[name] = (_literal(value),)
+            elif interval := _interval(name, value):
+                intervals[name] = interval
             elif isinstance(parsed := _parse(name, value), Expression):
                 derived[name] = parsed
             else:
@@ -83,11 +93,11 @@ class Grid:
         except graphlib.CycleError as error:
             circle = " and ".join(sorted(set(error.args[1])))
             raise UsageError(f"The definition of {circle} goes round in a circle.") from None
-        return cls(values, {name: derived[name] for name in order})
+        return cls(values, {name: derived[name] for name in order}, intervals)
 
     @property
     def names(self) -> frozenset[str]:
-        return frozenset(self.values) | frozenset(self.derived)
+        return frozenset([*self.values, *self.derived, *self.intervals])
 
     @property
     def inputs(self) -> frozenset[str]:
@@ -98,6 +108,18 @@ class Grid:
         """Every combination of the listed values, without the derived parameters."""
         for combination in itertools.product(*self.values.values()):
             yield dict(zip(self.values, combination, strict=True))
+
+    def listed(self) -> Iterator[dict[str, Any]]:
+        """The points, for a command that chooses no parameter."""
+        for name in self.intervals:
+            raise UsageError(f"Only `fuzz` searches an interval. Give {name} a value or a list.")
+        return self.points()
+
+    def only_point(self) -> dict[str, Any]:
+        for name, values in self.values.items():
+            if len(values) > 1:
+                raise UsageError(f"{name} has several values, where one is due.")
+        return next(self.listed())
 
     def derive(self, point: Params) -> dict[str, Any]:
         """The point, with each derived parameter whose inputs it holds."""
@@ -141,8 +163,30 @@ def _parse(name: str, value: object) -> list[float] | Expression:
         raise UsageError(f"{name}: {error}") from None
 
 
+def _interval(name: str, value: object) -> Reals | None:
+    """`0.01..3` is an interval. Between two whole numbers, `..` gives only whole numbers."""
+    if isinstance(value, str) and name not in COUNTS and not _WHOLE_RANGE.fullmatch(value):
+        if value.count("..") != 1 or "..." in value or re.match(r"[^(]*,", value):
+            return None
+        ends = [_parse(name, end) for end in value.split("..")]
+        low, high = (
+            end[0] if isinstance(end, list) and len(end) == 1 else math.nan for end in ends
+        )
+        if not low < high:
+            raise UsageError(
+                f"{name}={value} is not an interval. Write two numbers, the smaller first, as in "
+                "0.01..3."
+            )
+        value = Reals(low, high)
+    if not isinstance(value, Reals):
+        return None
+    if name in COUNTS:
+        raise UsageError(f"{name} is a whole number, and cannot range over an interval.")
+    return Reals(float(checked(name, value.low)), float(checked(name, value.high)))
+
+
 def _range(name: str, text: str) -> range:
-    ends = re.fullmatch(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*", text)
+    ends = _WHOLE_RANGE.fullmatch(text)
     if not ends or int(ends[1]) > int(ends[2]):
         raise UsageError(
             f"{name}={text} is not a range. Write whole numbers, the smaller first, as in 1..64."

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import shlex
+import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
 import attrs
 
-from arena.claims.display import Printable, describe_findings, describe_result
+from arena.claims.display import Printable, harmless, table
 from arena.claims.evidence import Evidence
+from arena.claims.parameters import show_params
 from arena.model.errors import Side
 from arena.model.numbers import Interval
 from arena.model.records import Params
+from arena.model.showing import number
 
 Verdict = Literal["not-refuted", "refuted", "error", "fault", "played", "skipped"]
 """`error` marks a claim that could not be attacked, among others that could. In a scenario, a pair
@@ -112,3 +116,67 @@ class Findings(Printable):
 
     def __str__(self) -> str:
         return describe_findings(self)
+
+
+def describe_story(story: Story) -> list[str]:
+    lines = [f"target: {story.target}"] if story.target else []
+    lines += [story.summary] if story.summary else []
+    return [*lines, table(story.columns, story.rows)] if story.rows else lines
+
+
+def describe_coverage(coverage: Coverage) -> list[str]:
+    sizes = ", ".join(
+        f"{name}={number(low)}" + (f"..{number(high)}" if high > low else "")
+        for name, (low, high) in coverage.sizes.items()
+    )
+    lines = [f"sizes: {sizes}"] if sizes else []
+    if near := coverage.closest:
+        at = f" at {show_params(near.params)}" if near.params else ""
+        lines.append(f"closest: {number(near.value)} against {number(near.bound)}{at}")
+    lines += [f"exhaustive: {each}" for each in coverage.exhausted[-2:]]
+    if more := len(coverage.exhausted[:-2]):
+        lines[-1] += f", and {more} more"
+    lines.append(f"searches: {', '.join(coverage.searches)}")
+    passed = [name for name, outcome in coverage.checks.items() if outcome == "passed"]
+    lines.append(f"checks passed: {'; '.join(passed)}")
+    lines += [f"not checked: {n} ({why})" for n, why in coverage.checks.items() if n not in passed]
+    if coverage.unjudged:
+        lines.append(f"unjudged: {coverage.unjudged:,} matches that the referee could not decide")
+    return lines
+
+
+def describe_result(result: Result) -> str:
+    word = result.verdict.upper().replace("-", " ")
+    about = result.learner + (f" on {result.problem}" if result.problem else "")
+    lines = [result.message if result.blame is None else f"blame: {result.blame}. {result.message}"]
+    if result.blame and result.params:
+        lines.append(f"at {show_params(result.params)}")
+    if result.story:
+        lines += describe_story(result.story)
+    if result.coverage and result.verdict == "not-refuted":
+        lines += describe_coverage(result.coverage)
+    lines += [f"note: {note}" for note in result.notes]
+    if result.counterexample:
+        lines.append(f"arena replay {shlex.quote(str(result.counterexample))}")
+    head = "  ".join(filter(None, [word, result.claim, f"({about})"]))
+    return harmless(f"{head}\n" + textwrap.indent("\n".join(lines), "  "))
+
+
+def describe_findings(findings: Findings) -> str:
+    results = findings.results
+    if len({result.learner for result in results}) == 1:
+        return "\n\n".join(map(str, results))
+    rows = [
+        (
+            result.learner,
+            result.verdict + " (hollow)" * result.hollow,
+            result.claim or "",
+            textwrap.shorten(" ".join([result.message, *result.notes]), 110, placeholder=" …"),
+            str(result.counterexample or ""),
+        )
+        for result in results
+    ]
+    columns = ("learner", "verdict", "claim", "why", "counterexample")
+    shown = [i for i in range(5) if i != 2 or len({row[2] for row in rows}) > 1]
+    text = table([columns[i] for i in shown], ([row[i] for i in shown] for row in rows))
+    return text + "\n--csv and --json have the whole messages." * (" …" in text)

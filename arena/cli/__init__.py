@@ -5,7 +5,7 @@ from __future__ import annotations
 import typer
 
 from arena.cli import attacking, listing, measuring, playing, running
-from arena.cli.output import command
+from arena.cli.output import Unrepeated, command
 
 app = typer.Typer(
     help="State a learning guarantee; arena tries to break it.",
@@ -16,14 +16,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-app.command("list")(command(listing.list_plugins))
-app.command("play")(command(playing.play))
-app.command("fuzz")(command(attacking.fuzz))
-app.command("replay")(command(attacking.replay))
-app.command("worst")(command(measuring.worst))
-app.command("dims")(command(measuring.dims))
-app.command("samples")(command(measuring.samples))
-app.command("run")(command(running.run))
+app.command("list", cls=Unrepeated)(command(listing.list_plugins))
+app.command("play", cls=Unrepeated)(command(playing.play))
+app.command("fuzz", cls=Unrepeated)(command(attacking.fuzz))
+app.command("replay", cls=Unrepeated)(command(attacking.replay))
+app.command("worst", cls=Unrepeated)(command(measuring.worst))
+app.command("dims", cls=Unrepeated)(command(measuring.dims))
+app.command("samples", cls=Unrepeated)(command(measuring.samples))
+app.command("run", cls=Unrepeated)(command(running.run))
 
 
 def main() -> None:

@@ -12,8 +12,8 @@ from arena.cli import options as opt
 from arena.cli.output import Answer, progress_bar
 from arena.data.structuring import prepare_folder
 from arena.model.errors import UsageError
+from arena.players.plugins import expanded
 from arena.report.spreadsheets import write_grades
-from arena.runtime.plugins import expanded
 from arena.runtime.workers import DEFAULT_TIMEOUT
 from arena.search import fuzzing
 from arena.search.jobs import DEFAULT_ALPHA, DEFAULT_BUDGET
@@ -25,10 +25,16 @@ def fuzz(
     ],
     problem: opt.MaybeProblem = None,
     claim: Annotated[
-        str | None, typer.Option(help="The guarantee.  [default: the learner's own claims]")
+        list[str] | None,
+        typer.Option(
+            help="The guarantee; it may be repeated.  [default: the learner's own claims]"
+        ),
     ] = None,
     param: opt.Parameters = None,
-    where: Annotated[str | None, typer.Option(help='A precondition, such as "d >= 2".')] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(help='A precondition, such as "d >= 2"; several must all hold.'),
+    ] = None,
     option: opt.Options = None,
     nature: Annotated[str | None, typer.Option(help="Attack with this Nature alone.")] = None,
     protocol: opt.Protocol = None,
@@ -57,7 +63,7 @@ def fuzz(
             problem=problem,
             claim=claim,
             params=opt.pairs(param),
-            where=where,
+            where=" and ".join(where or ()) or None,
             options=opt.options(option),
             nature=nature,
             protocol=protocol,

@@ -7,22 +7,22 @@ from typing import Annotated
 
 import typer
 
+from arena.analyses import complexity
+from arena.analyses import worst as solver
+from arena.analyses.dimensions import dimensions
 from arena.claims.display import table
 from arena.claims.parameters import show_params
 from arena.cli import options as opt
 from arena.cli.output import Answer, progress_bar
-from arena.experiments import complexity
 from arena.model.records import Params
-from arena.runtime.casting import Rules
-from arena.runtime.plugins import Plugin
+from arena.players.constructors import Rules
+from arena.players.plugins import Plugin
 from arena.runtime.workers import DEFAULT_TIMEOUT
-from arena.search import worst as solver
-from arena.search.dimensions import dimensions
 
 
 def _points(problem: str, param: list[str] | None) -> list[Params]:
     given = opt.pairs(param)
-    return [given | point for point in Rules(Plugin.of("problem", problem)).grid(given).points()]
+    return [given | point for point in Rules(Plugin.of("problem", problem)).grid(given).listed()]
 
 
 def _document(results: Sequence[object]) -> object:

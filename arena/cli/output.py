@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import functools
 import io
 import os
@@ -13,12 +14,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import typer
+from typer.core import TyperCommand
 
 from arena.claims.display import harmless
 from arena.claims.verdicts import EXIT_CODES
 from arena.model.errors import ArenaError, Fault, Undecided
 from arena.report.documents import to_json
-from arena.search.fuzzing import Progress
+from arena.runtime.workers import Progress
 
 _COLOURS = {"REFUTED": "red", "FAULT": "yellow", "ERROR": "yellow", "NOT REFUTED": "green"}
 
@@ -41,18 +43,44 @@ def command(function: Callable[..., Answer]) -> Callable[..., None]:
         # Problems are loaded in this process, and what they print is not the answer.
         with contextlib.redirect_stdout(sys.stderr):
             answer = _answer(function, arguments)
-        try:
-            if arguments["json"]:
-                typer.echo(to_json(answer.document))
-            elif answer.text:
-                typer.echo(
-                    re.sub(rf"(?m)(?:^|(?<=^  ))({'|'.join(_COLOURS)})\b", _coloured, answer.text)
-                )
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit(answer.code)
+        _finish(answer, arguments["json"])
 
     return run
+
+
+def _finish(answer: Answer, as_json: bool) -> None:
+    try:
+        if as_json:
+            typer.echo(to_json(answer.document))
+        elif answer.text:
+            typer.echo(
+                re.sub(rf"(?m)(?:^|(?<=^  ))({'|'.join(_COLOURS)})\b", _coloured, answer.text)
+            )
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    raise typer.Exit(answer.code)
+
+
+class Unrepeated(TyperCommand):
+    """Refuses two values for an option that takes one, where the last would win in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        single = [each for each in self.params if each.opts[0][0] == "-" and not each.multiple]
+        lenient = copy.copy(self)
+        lenient.params = [copy.copy(each) for each in self.params]
+        for each in lenient.params:
+            each.multiple = True
+        given = lenient.make_parser(ctx).parse_args(list(args))[0]
+        for each in single:
+            if len(values := list(dict.fromkeys(given.get(each.name or "") or ()))) > 1:
+                message = f"{each.opts[0]} is given twice, as {values[0]} and as {values[1]}."
+                _finish(_refusal(message), "json" in given)
+        return super().parse_args(ctx, args)
+
+
+def _refusal(message: str) -> Answer:
+    typer.echo(harmless(f"error: {message}"), err=True)
+    return Answer({"verdict": "error", "message": message}, "", EXIT_CODES["error"])
 
 
 def _coloured(word: re.Match[str]) -> str:
@@ -67,11 +95,8 @@ def _answer(function: Callable[..., Answer], arguments: dict[str, Any]) -> Answe
         text = harmless(f"FAULT  blame: {fault.blame}. {fault.message}")
         return Answer(document, text, EXIT_CODES["fault"])
     except ArenaError as error:
-        message = (
-            f"The match was not judged: {error}." if isinstance(error, Undecided) else str(error)
-        )
-        typer.echo(harmless(f"error: {message}"), err=True)
-        return Answer({"verdict": "error", "message": message}, "", EXIT_CODES["error"])
+        is_unjudged = isinstance(error, Undecided)
+        return _refusal(f"The match was not judged: {error}." if is_unjudged else str(error))
     except KeyboardInterrupt:
         return Answer({"verdict": "error", "message": "Interrupted."}, "", 130)
     except BaseException as error:

@@ -6,15 +6,19 @@ from typing import Annotated, Any
 
 import typer
 
+from arena.claims.verdicts import Story
 from arena.cli import options as opt
 from arena.cli.output import Answer
 from arena.data.datasets import Reading
-from arena.data.playing import DataJob
 from arena.model.errors import UsageError
+from arena.players.calls import reporting_rules
+from arena.players.plugins import Plugin
+from arena.protocols.recorded import DataJob
+from arena.report.documents import plain
 from arena.report.matches import LISTED_NUMBERS, data_document, describe_match, match_document
+from arena.runtime import compiled as numba
 from arena.runtime import playing
-from arena.runtime.plugins import Plugin
-from arena.runtime.workers import DATA_TIMEOUT, DEFAULT_TIMEOUT, Crew
+from arena.runtime.workers import DATA_TIMEOUT, DEFAULT_TIMEOUT, WorkerPool
 
 
 def play(
@@ -63,11 +67,11 @@ def play(
             protocol=protocol,
             holdout=holdout,
             seed=seed,
-            compiled=compiled,
+            prepare=numba.compiled if compiled else None,
         )
-        with Crew(1, DATA_TIMEOUT if timeout is None else timeout, quiet=False) as crew:
-            document = crew.run(data_document, job)
-        return Answer(document, describe_match(f"{learner} on {data}", document))
+        with WorkerPool(1, DATA_TIMEOUT if timeout is None else timeout, quiet=False) as pool:
+            document = pool.run(data_document, job)
+        return Answer(document, describe_match(f"{learner} on {data}", document, Story()))
     if label or text or positive or holdout:
         raise UsageError("--label, --text, --positive and --holdout go with --data.")
     if problem is None:
@@ -75,13 +79,20 @@ def play(
     players = Plugin.of("learner", learner), Plugin.of("nature", nature)
     arguments = {"problem": Plugin.of("problem", problem), "params": params, "options": options}
     arguments |= {"protocol": protocol, "compiled": compiled}
-    with Crew(1, DEFAULT_TIMEOUT if timeout is None else timeout, quiet=False) as crew:
-        document = crew.run(_played, players, arguments, seed)
-    return Answer(document, describe_match(f"{learner} against {nature} on {problem}", document))
+    with WorkerPool(1, DEFAULT_TIMEOUT if timeout is None else timeout, quiet=False) as pool:
+        document, story = pool.run(_played, players, arguments, seed)
+    return Answer(
+        document, describe_match(f"{learner} against {nature} on {problem}", document, story)
+    )
 
 
-def _played(players: tuple[Plugin, Plugin], arguments: dict[str, Any], seed: int) -> dict[str, Any]:
+@reporting_rules()
+def _played(
+    players: tuple[Plugin, Plugin], arguments: dict[str, Any], seed: int
+) -> tuple[dict[str, Any], Story]:
     pairing = playing.pair(*players, **arguments)
     setup = pairing.setup
     numbers = setup.params.get("T", 0) * getattr(getattr(setup.problem, "domain", None), "d", 1)
-    return match_document(pairing.play(seed, transcript=numbers <= LISTED_NUMBERS))
+    match = pairing.play(seed, transcript=numbers <= LISTED_NUMBERS)
+    moves, story = setup.tabulate(match)
+    return match_document(match) | plain(moves), story

@@ -1,1 +1,1 @@
-"""Scenarios, the result store, and measured sample complexity."""
+"""Scenarios, tournaments and the result store."""

@@ -13,17 +13,20 @@ from arena.experiments.tasks import Task
 from arena.model.errors import Fault, Misfit, UsageError
 from arena.model.numbers import Interval
 from arena.report.standings import Standing
-from arena.runtime.workers import Crew
-from arena.search.fuzzing import Progress
+from arena.runtime.workers import Progress, WorkerPool
 
 
 def settle(
-    crew: Crew, work: list[Standing | Task], store: Store, folder: Path, progress: Progress | None
+    pool: WorkerPool,
+    work: list[Standing | Task],
+    store: Store,
+    folder: Path,
+    progress: Progress | None,
 ) -> tuple[Standing, ...]:
     def attempt(item: tuple[int, Task]) -> tuple[int, Task, Standing]:
         standing = item[1].standing
         try:
-            return *item, item[1].work(crew)
+            return *item, item[1].work(pool)
         except Fault as fault:
             changes: dict[str, Any] = {"verdict": "fault", "blame": fault.blame}
             return *item, attrs.evolve(standing, message=fault.message, **changes)
@@ -37,7 +40,7 @@ def settle(
         if stored := _recalled(task, store.answer(task.key), folder):
             results[i] = stored
     waiting = [(i, task) for i, task in tasks.items() if i not in results]
-    for done, (i, task, standing) in enumerate(crew.map(attempt, waiting), 1):
+    for done, (i, task, standing) in enumerate(pool.map(attempt, waiting), 1):
         results[i] = standing
         # A fault or an error is tried again, since a longer timeout may mend it.
         if standing.verdict in ("not-refuted", "refuted", "played"):

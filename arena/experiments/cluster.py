@@ -18,10 +18,10 @@ from typing import Any
 
 import attrs
 
-from arena.experiments.bouts import Batch, Played, watched
 from arena.experiments.fingerprints import files_named
+from arena.experiments.matchups import Batch, Played, watched
 from arena.model.errors import UsageError
-from arena.runtime.workers import Crew
+from arena.runtime.workers import WorkerPool
 
 _CONNECT_SECONDS = 10
 
@@ -57,7 +57,7 @@ class Cluster:
     def _submit(self, batch: Batch) -> Played:
         with self._lock:
             if batch.key not in self._files:
-                named = _texts((batch.bout, batch.orders[0].params))
+                named = _texts((batch.matchup, batch.orders[0].params))
                 files = {str(f): f.read_bytes() for text in named for f in files_named(text)}
                 # As a task's result they travel once, and come back if their worker is lost.
                 self._files[batch.key] = self._client.submit(_Parcel(files).open, pure=False)
@@ -96,24 +96,24 @@ def _texts(value: object) -> Iterator[str]:
 
 # The rest runs on the cluster.
 
-_camps: dict[str, tuple[Crew, tempfile.TemporaryDirectory[str]]] = {}
+_pools: dict[str, tuple[WorkerPool, tempfile.TemporaryDirectory[str]]] = {}
 _arriving = threading.Lock()
 
 
 def _play(parcel: _Parcel, files: dict[str, bytes]) -> Played:
     run, timeout, batch = parcel.content
     with _arriving:
-        if run not in _camps:
+        if run not in _pools:
             # Dask marks its workers as daemons, and a daemon may start no process.
             multiprocessing.current_process().daemon = False
-            _camps[run] = Crew(1, timeout), tempfile.TemporaryDirectory(prefix="arena-")
-        crew, folder = _camps[run]
+            _pools[run] = WorkerPool(1, timeout), tempfile.TemporaryDirectory(prefix="arena-")
+        pool, folder = _pools[run]
         for name, content in files.items():
             if not (copy := Path(folder.name + name)).exists():
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(content)
     orders = [each._replace(params=_moved(each.params, folder.name)) for each in batch.orders]
-    return watched(crew, Batch(_moved(batch.bout, folder.name), batch.key, orders))
+    return watched(pool, Batch(_moved(batch.matchup, folder.name), batch.key, orders))
 
 
 def _moved(value: Any, root: str) -> Any:
@@ -127,7 +127,7 @@ def _moved(value: Any, root: str) -> Any:
 
 
 def _leave(run: str) -> None:
-    if run in _camps:
-        crew, folder = _camps.pop(run)
-        crew.dismiss()
+    if run in _pools:
+        pool, folder = _pools.pop(run)
+        pool.close()
         folder.cleanup()

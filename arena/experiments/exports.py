@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.experiments.bouts import TRIALS_WITH_CURVES
+from arena.experiments.matchups import TRIALS_WITH_CURVES
 from arena.experiments.store import Store, Trial
 from arena.experiments.tournament import Contest
 from arena.model.records import Params

@@ -20,7 +20,7 @@ from uuid import uuid4
 
 import attrs
 
-from arena.runtime.plugins import Plugin, registered, split_path
+from arena.players.plugins import Plugin, registered, split_path
 
 
 @functools.cache

@@ -9,7 +9,7 @@ import attrs
 
 from arena.claims.claim import Claim
 from arena.claims.display import Printable, harmless
-from arena.runtime.catalogue import Entry, entries
+from arena.players.catalogue import Entry, entries
 
 
 @attrs.frozen(kw_only=True, repr=False)

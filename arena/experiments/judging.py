@@ -12,7 +12,6 @@ from typing import Any
 import attrs
 
 from arena.claims.claim import Always, OnAverage, parse_claim
-from arena.claims.display import number
 from arena.claims.evidence import fewest_trials
 from arena.claims.expressions import Undefined
 from arena.claims.parameters import show_params
@@ -25,10 +24,10 @@ from arena.experiments.tournament import Cell, Contest
 from arena.model.errors import Fault, Unfit, suggestion
 from arena.model.numbers import Interval
 from arena.model.records import Params
+from arena.model.showing import number
+from arena.players.constructors import numbers_of
 from arena.report.standings import Point, Standing
-from arena.runtime.casting import numbers_of
-from arena.search.ledger import closeness, nearness
-from arena.search.stage import ranges_at
+from arena.search.statistics import closeness, nearness
 
 
 class _Watch:
@@ -38,6 +37,7 @@ class _Watch:
         self.contest, self.claim, self.alpha = contest, claim, alpha
         self.statement = parse_claim(claim.text)
         self.judged, self.could_fail, self.misfit = 0, False, ""
+        self.is_blurred = False
         self.points = math.prod(map(len, contest.grid.values.values()))
         self.closest: tuple[tuple[float, ...], float, float, Params] | None = None
         self.breach: tuple[Cell, Trial] | None = None
@@ -57,7 +57,10 @@ class _Watch:
         else:
             problem = rules.settle(rules.grid(cell.params), cell.params)[0]
             values = numbers_of(problem, cell.params, names)
-            self._ranges = ranges_at(problem, self.contest.role, cell.params.get("T", 1))
+            role = self.contest.role
+            assert role is not None
+            self._ranges = dict.fromkeys(first.measures, Interval(-math.inf, math.inf))
+            self._ranges |= role.setup.ranges_of(problem, cell.params, role.name)
         if unknown := sorted(names - values.keys() - first.measures.keys()):
             choices = suggestion(unknown[0], [*first.measures, *values])
             self.misfit = f"These matches do not measure {unknown[0]}. {choices}"
@@ -67,7 +70,9 @@ class _Watch:
             if isinstance(self._here, OnAverage):
                 self._span, self._bound = self._here.span(self._ranges), self._here.bound.value({})
         except Unfit as error:
-            self.misfit = str(error)
+            self.misfit = (
+                f"{error}{self.contest.role.setup.range_advice if self.contest.role else ''}"
+            )
             return False
         return True
 
@@ -81,6 +86,7 @@ class _Watch:
                 if self.breach is None and self._here.is_broken(values):
                     self.breach = self._cell, trial
                 self._approach(*self._here.sides(trial.measures))
+            self.is_blurred |= self._here.blurs(values)
             self.judged += 1
 
     def _approach(self, value: float, bound: float, sign: int = 1) -> None:
@@ -119,9 +125,10 @@ class _Watch:
         due = self.contest.experiment.settings.trials * self.points
         if self.judged < due:
             message += f"; {due - self.judged:,} more were skipped or could not be judged"
-        if not self.could_fail:
+        if hollow := self.is_blurred or not self.could_fail:
             message += ". This is hollow: these trials could not have broken the claim"
-        return {"verdict": "not-refuted", "message": message, "hollow": not self.could_fail}
+            message += ", whose sides are within the tolerance for rounding" * self.is_blurred
+        return {"verdict": "not-refuted", "message": message, "hollow": hollow}
 
 
 def judge_contest(

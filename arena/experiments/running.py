@@ -13,10 +13,10 @@ import attrs
 from arena.claims.claim import OnAverage, parse_claim
 from arena.data.structuring import prepare_folder
 from arena.experiments.answers import settle
-from arena.experiments.bouts import Batch, Played, watched
 from arena.experiments.exports import write_tables
 from arena.experiments.fingerprints import versions
 from arena.experiments.judging import judge_contest
+from arena.experiments.matchups import Batch, Played, watched
 from arena.experiments.scenarios import Scenario, read_scenario
 from arena.experiments.store import Store, open_store
 from arena.experiments.tasks import Task, attack_task, plan_attacks, plan_samples, plan_worst
@@ -28,14 +28,16 @@ from arena.experiments.tournament import (
     play_contests,
 )
 from arena.model.errors import UsageError
-from arena.report.standings import Run, Section, Standing
-from arena.runtime.workers import DEFAULT_TIMEOUT, Crew
-from arena.search.fuzzing import Progress
+from arena.players.calls import reporting_rules
+from arena.report.runs import Run
+from arena.report.standings import Section, Standing
+from arena.runtime.workers import DEFAULT_TIMEOUT, Progress, WorkerPool
 from arena.search.jobs import DEFAULT_ALPHA, Job, check_alpha
 
 Planned = Contest | Task | tuple[Standing, Job | None]
 
 
+@reporting_rules()
 def run(
     scenario: str | os.PathLike[str],
     *,
@@ -59,15 +61,15 @@ def run(
     read = read_scenario(scenario)
     read = read if seed is None else attrs.evolve(read, seed=seed)
     folder = Path("arena-out", read.name) if out is None else Path(out)
-    with Crew(jobs, timeout) as crew:
-        plan = list(_plan(crew, read, compiled))
+    with WorkerPool(jobs, timeout) as pool:
+        plan = list(_plan(pool, read, compiled))
         contests = [each for each in plan if isinstance(each, Contest)]
         prepare_folder(folder)
         with open_store(folder / "store.sqlite") as store:
-            played = _play(crew, contests, store, cluster, progress)
+            played = _play(pool, contests, store, cluster, progress)
             kept, share = folder / "counterexamples", alpha / max(1, sum(map(_tests, plan)))
             work = list(_tasks(plan, store, share, kept))
-            results = settle(crew, work, store, kept, progress)
+            results = settle(pool, work, store, kept, progress)
             if all(each.verdict == "skipped" for each in results):
                 raise UsageError(f"Nothing could be played. {results[0].message}")
             results = _without_silent_claims(results)
@@ -88,7 +90,7 @@ def run(
     return done
 
 
-def _plan(crew: Crew, scenario: Scenario, compiled: bool) -> Iterator[Planned]:
+def _plan(pool: WorkerPool, scenario: Scenario, compiled: bool) -> Iterator[Planned]:
     trials, seed = 0, scenario.seed
     for experiment in scenario.experiments:
         try:
@@ -98,9 +100,9 @@ def _plan(crew: Crew, scenario: Scenario, compiled: bool) -> Iterator[Planned]:
                         raise UsageError(
                             f"The scenario has {trials:,} trials; the limit is {MOST_TRIALS:,}."
                         )
-                    yield from plan_contests(crew, experiment, seed, compiled)
+                    yield from plan_contests(pool, experiment, seed, compiled)
                 case "fuzz":
-                    yield from plan_attacks(crew, experiment, seed, compiled)
+                    yield from plan_attacks(pool, experiment, seed, compiled)
                 case "worst":
                     yield from plan_worst(experiment, seed, compiled)
                 case "samples":
@@ -121,7 +123,7 @@ def _tests(planned: Planned) -> int:
 
 
 def _play(
-    crew: Crew,
+    pool: WorkerPool,
     contests: list[Contest],
     store: Store,
     address: str | None,
@@ -134,15 +136,15 @@ def _play(
     )
     done = 0
     with contextlib.ExitStack() as stack:
-        play: Callable[[Batch], Played] = functools.partial(watched, crew)
+        play: Callable[[Batch], Played] = functools.partial(watched, pool)
         if address:
             from arena.experiments.cluster import Cluster
 
-            cluster = stack.enter_context(contextlib.closing(Cluster(address, crew.timeout)))
+            cluster = stack.enter_context(contextlib.closing(Cluster(address, pool.timeout)))
             # Twice as many batches as threads keep the cluster busy while results travel.
-            crew = Crew(2 * cluster.threads, crew.timeout, on_dismissal=cluster.close)
+            pool = WorkerPool(2 * cluster.threads, pool.timeout, on_close=cluster.close)
             play = cluster.play
-        for count in play_contests(contests, store, crew, play):
+        for count in play_contests(contests, store, pool, play):
             done += count
             if progress:
                 progress(done, due)

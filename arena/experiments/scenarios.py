@@ -14,7 +14,7 @@ from arena.data.datasets import Reading
 from arena.data.structuring import read_text, structure
 from arena.experiments.installed import bundled_scenarios
 from arena.model.errors import UsageError, suggestion
-from arena.runtime.plugins import Kind, Plugin, expanded, split_path
+from arena.players.plugins import Kind, Plugin, expanded, split_path
 
 FORMAT = 1
 _SHORT_FORMS = {"learners": "name", "natures": "name", "claims": "text"}

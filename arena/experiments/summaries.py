@@ -55,7 +55,7 @@ class Summary:
             self._curves.append(trial.details["curves"])
 
     def point(self) -> Point:
-        sequential = "loss" in self._means
+        sequential = bool(self._curves) or "T" in self._params
         return Point(
             params=self._params,
             trials=self._seconds.count,
@@ -76,5 +76,6 @@ class Summary:
             quartiles={
                 name: np.quantile([each[name] for each in self._curves], [0.25, 0.5, 0.75], axis=0)
                 for name in first.keys() - {"round"}
+                if all(name in each for each in self._curves)
             },
         )

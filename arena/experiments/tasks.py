@@ -10,19 +10,19 @@ from typing import NamedTuple
 
 import attrs
 
-from arena.claims.display import number
+from arena.analyses import complexity
+from arena.analyses.worst import WORST_BUDGET, solve_worst, worst_job
 from arena.claims.verdicts import Result
-from arena.experiments import complexity
 from arena.experiments.fingerprints import fingerprint
 from arena.experiments.scenarios import Assertion, Experiment
 from arena.model.numbers import Interval
+from arena.model.showing import number
+from arena.players.constructors import Rules
+from arena.players.plugins import Plugin
 from arena.report.standings import Point, Standing
-from arena.runtime.casting import Rules
-from arena.runtime.plugins import Plugin
-from arena.runtime.workers import Crew
+from arena.runtime.workers import WorkerPool
 from arena.search.fuzzing import attack, plan_jobs
 from arena.search.jobs import DEFAULT_BUDGET, Job
-from arena.search.worst import WORST_BUDGET, solve_worst, worst_job
 
 
 class Task(NamedTuple):
@@ -30,7 +30,7 @@ class Task(NamedTuple):
 
     standing: Standing
     key: str
-    work: Callable[[Crew], Standing]
+    work: Callable[[WorkerPool], Standing]
 
 
 def standing_of(experiment: Experiment, learner: str, nature: str | None) -> Standing:
@@ -48,7 +48,7 @@ def standing_of(experiment: Experiment, learner: str, nature: str | None) -> Sta
 
 def attack_task(standing: Standing, job: Job, folder: Path) -> Task:
     return Task(
-        standing, fingerprint(job), lambda crew: standing.settled_by(attack(crew, job, folder))
+        standing, fingerprint(job), lambda pool: standing.settled_by(attack(pool, job, folder))
     )
 
 
@@ -75,7 +75,6 @@ def _base(experiment: Experiment, seed: int, compiled: bool, budget: int) -> Job
     return Job(
         learner=next(iter(experiment.learners.values())),
         problem=experiment.problem or Plugin("problem", "", ""),
-        claim="",
         params=experiment.params,
         where=settings.where,
         protocol=settings.protocol,
@@ -86,11 +85,11 @@ def _base(experiment: Experiment, seed: int, compiled: bool, budget: int) -> Job
 
 
 def plan_attacks(
-    crew: Crew, experiment: Experiment, seed: int, compiled: bool
+    pool: WorkerPool, experiment: Experiment, seed: int, compiled: bool
 ) -> Iterator[tuple[Standing, Job | None]]:
     """A standing that comes without a job is final."""
     for standing, base in _entries(experiment, _base(experiment, seed, compiled, DEFAULT_BUDGET)):
-        for job in plan_jobs(crew, base, [base.learner]):
+        for job in plan_jobs(pool, base, [base.learner], [base.claim] * bool(base.claim)):
             if isinstance(job, Result):
                 yield standing.settled_by(job), None
             else:
@@ -99,7 +98,7 @@ def plan_attacks(
 
 def plan_worst(experiment: Experiment, seed: int, compiled: bool) -> Iterator[Task]:
     for standing, base in _entries(experiment, _base(experiment, seed, compiled, WORST_BUDGET)):
-        for point in Rules(base.problem).grid(base.params).points():
+        for point in Rules(base.problem).grid(base.params).listed():
             params, measure = {**base.params, **point}, experiment.settings.measure
             job = worst_job(base.learner, base.problem, params, measure)
             job = attrs.evolve(job, seed=seed, budget=base.budget, compiled=compiled)
@@ -107,8 +106,8 @@ def plan_worst(experiment: Experiment, seed: int, compiled: bool) -> Iterator[Ta
 
 
 def _worst_task(standing: Standing, job: Job) -> Task:
-    def work(crew: Crew) -> Standing:
-        case = solve_worst(crew, job)
+    def work(pool: WorkerPool) -> Standing:
+        case = solve_worst(pool, job)
         value = "unbounded" if case.unbounded else f"{'≥='[case.exact]} {number(case.value)}"
         return attrs.evolve(
             standing,
@@ -130,8 +129,8 @@ def plan_samples(experiment: Experiment, seed: int) -> Iterator[Task]:
 def _samples_task(standing: Standing, job: Job) -> Task:
     jobs = list(complexity.point_jobs(job))
 
-    def work(crew: Crew) -> Standing:
-        with contextlib.closing(crew.hire()) as worker:
+    def work(pool: WorkerPool) -> Standing:
+        with contextlib.closing(pool.spawn()) as worker:
             law = complexity.gathered(job, [worker.run(complexity.measure_point, j) for j in jobs])
         points = (
             Point(

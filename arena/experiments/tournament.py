@@ -13,19 +13,26 @@ import attrs
 
 from arena.claims.claim import OnAverage, parse_claim
 from arena.claims.parameters import Grid
-from arena.experiments.bouts import Batch, Bout, Order, Played, audition, check_contract
 from arena.experiments.fingerprints import essence, fingerprint, versions
+from arena.experiments.matchups import (
+    Batch,
+    Matchup,
+    Order,
+    Played,
+    check_contract,
+    inspect_matchup,
+)
 from arena.experiments.scenarios import Experiment
 from arena.experiments.store import Store
 from arena.model.errors import Fault, Unfit, UsageError, suggestion
 from arena.model.records import Params
 from arena.model.seeds import derive
-from arena.runtime.casting import Rules, numbers_of, reject_unused, sizes_of
-from arena.runtime.pairing import default_sizes
-from arena.runtime.plugins import Plugin
-from arena.runtime.workers import Crew
+from arena.players.constructors import Rules, numbers_of, reject_unused
+from arena.protocols.roles import default_sizes, roles_of
+from arena.protocols.setups import Role
+from arena.runtime.workers import WorkerPool
 from arena.search.jobs import Job
-from arena.search.scope import Scope
+from arena.search.parameters import ParameterSpace
 
 MOST_TRIALS = 10**7
 _POINTS_WITH_CURVES = 100
@@ -51,26 +58,26 @@ class Contest:
     experiment: Experiment
     learner: str
     nature: str
-    bout: Bout
+    matchup: Matchup
     seed: int
     rules: Rules | None
     """None for a data file, which sets the sizes itself."""
     grid: Grid
-    role: str = ""
+    role: Role | None = None
     obstacle: Unfit | Fault | None = None
 
     @functools.cached_property
     def key(self) -> str:
-        return fingerprint(self.bout)
+        return fingerprint(self.matchup)
 
     def cells(self) -> Iterator[Cell]:
         """Seeds ignore the learner, so all learners face the same targets and samples."""
-        players = [each.short_name for each in (self.bout.problem, self.bout.nature) if each]
-        for point in self.grid.points() if self.obstacle is None else ():
+        players = [each.short_name for each in (self.matchup.problem, self.matchup.nature) if each]
+        for point in self.grid.listed() if self.obstacle is None else ():
             params, refusal = {**self.experiment.params, **point}, None
-            if self.rules:
+            if self.rules and self.role:
                 try:
-                    given = point | default_sizes(self.role, self.grid)
+                    given = point | default_sizes(self.role, self.grid.names)
                     params = self.rules.settle(self.grid, given)[1]
                 except UsageError as error:
                     refusal = str(error)
@@ -89,7 +96,9 @@ def _grid(experiment: Experiment) -> Grid:
     return Rules(problem).grid(experiment.params) if problem else Grid.read(experiment.params)
 
 
-def plan_contests(crew: Crew, experiment: Experiment, seed: int, compiled: bool) -> list[Contest]:
+def plan_contests(
+    pool: WorkerPool, experiment: Experiment, seed: int, compiled: bool
+) -> list[Contest]:
     """Mistakes in the scenario are raised here, before any trial."""
     settings, grid = experiment.settings, _grid(experiment)
     rules = Rules(experiment.problem) if experiment.problem and not settings.data else None
@@ -99,7 +108,7 @@ def plan_contests(crew: Crew, experiment: Experiment, seed: int, compiled: bool)
             experiment,
             learner,
             nature,
-            Bout(
+            Matchup(
                 learner=experiment.learners[learner],
                 nature=experiment.natures[nature],
                 problem=experiment.problem,
@@ -116,13 +125,13 @@ def plan_contests(crew: Crew, experiment: Experiment, seed: int, compiled: bool)
         for nature in experiment.natures
     ]
     if rules:
-        _audition(crew, contests, rules, grid)
+        _assign_roles(pool, contests, rules, grid)
     elif any(isinstance(parse_claim(claim.text), OnAverage) for claim in settings.claims):
         raise UsageError("A data file is one sample, so it cannot test E[...] or P[...].")
     return contests
 
 
-def _audition(crew: Crew, contests: list[Contest], rules: Rules, grid: Grid) -> None:
+def _assign_roles(pool: WorkerPool, contests: list[Contest], rules: Rules, grid: Grid) -> None:
     used = rules.wanted | grid.inputs | {"T", "m"}
     faults: dict[tuple[str, str], Fault | None] = {}
     for contest in contests:
@@ -131,7 +140,9 @@ def _audition(crew: Crew, contests: list[Contest], rules: Rules, grid: Grid) -> 
         # A learner that can play either way takes the role that its claims are about.
         named = grid.names.union(size for size, measures in _ABOUT.items() if read & measures)
         try:
-            wanted, role = crew.warm(contest.bout.owner).run(audition, contest.bout, named)
+            wanted, role = pool.warm(contest.matchup.owner).run(
+                inspect_matchup, contest.matchup, named
+            )
         except Fault as fault:
             # A player that cannot be loaded may be the one that reads a parameter.
             contest.obstacle, used = fault, used | grid.names
@@ -140,10 +151,11 @@ def _audition(crew: Crew, contests: list[Contest], rules: Rules, grid: Grid) -> 
         if isinstance(role, Unfit):
             contest.obstacle = role
             continue
-        contest.role, used = role, used | sizes_of(role)
+        contest.role = roles_of(rules)[role]
+        used = used.union(contest.role.sizes)
         _check_claims(contest, rules)
         if (contest.learner, role) not in faults:
-            faults[contest.learner, role] = _broken_contract(crew, contest, rules)
+            faults[contest.learner, role] = _broken_contract(pool, contest, rules)
         contest.obstacle = faults[contest.learner, role]
     reject_unused(grid.names, used)
 
@@ -160,25 +172,26 @@ def _check_claims(contest: Contest, rules: Rules) -> None:
     experiment = contest.experiment
     params = _first_cell(contest).params
     problem = rules.settle(rules.grid(params), params)[0]
-    known = {name for role in problem.roles for name in problem.ranges(role)}
-    if (measure := experiment.settings.measure) and measure not in known:
+    job = Job(learner=contest.matchup.learner, problem=rules.plugin, params=params)
+    measure = experiment.settings.measure
+    known = frozenset().union(*ParameterSpace(attrs.evolve(job, measure=measure)).measured.values())
+    if measure and measure not in known:
         raise UsageError(f"There is no measure {measure!r}. {suggestion(measure, known)}")
     for claim in experiment.claims[contest.learner]:
-        job = Job(learner=contest.bout.learner, problem=rules.plugin, claim=claim.text)
-        scope = Scope(attrs.evolve(job, params=params))
-        if scope.measures <= scope.ranges[contest.role].keys():
-            read = scope.statement.names - scope.measures
+        space = ParameterSpace(attrs.evolve(job, claim=claim.text))
+        if contest.role in space.able:
+            read = parse_claim(claim.text).names - space.measures
             for name in sorted(read - numbers_of(problem, params, read).keys()):
                 raise UsageError(f"The claim {claim.text!r} reads {name}, which `params` lacks.")
 
 
-def _broken_contract(crew: Crew, contest: Contest, rules: Rules) -> Fault | None:
+def _broken_contract(pool: WorkerPool, contest: Contest, rules: Rules) -> Fault | None:
     params = _first_cell(contest).params
-    measure = min(rules.settle(rules.grid(params), params)[0].ranges(contest.role))
-    learner: Plugin = contest.bout.learner
-    job = Job(learner=learner, problem=rules.plugin, claim=f"{measure} <= 0", params=params)
+    assert contest.role is not None
+    learner, role = contest.matchup.learner, contest.role.name
+    job = Job(learner=learner, problem=rules.plugin, role=role, params=params)
     try:
-        crew.warm(contest.bout.owner).run(check_contract, job, contest.role)
+        pool.warm(contest.matchup.owner).run(check_contract, job)
     except Fault as fault:
         return fault if fault.cause == "contract" else None
     return None
@@ -187,7 +200,7 @@ def _broken_contract(crew: Crew, contest: Contest, rules: Rules) -> Fault | None
 def play_contests(
     contests: list[Contest],
     store: Store,
-    crew: Crew,
+    pool: WorkerPool,
     play: Callable[[Batch], Played],
 ) -> Iterator[int]:
     """Play what the store lacks, and yield how many trials each batch adds to it.
@@ -208,9 +221,9 @@ def play_contests(
         for contest in contests:
             waiting = orders(contest)
             while some := list(itertools.islice(waiting, sizes.get(contest, 1))):
-                yield contest, Batch(contest.bout, contest.key, some)
+                yield contest, Batch(contest.matchup, contest.key, some)
 
-    for contest, batch, played in crew.map(lambda item: (*item, play(item[1])), batches()):
+    for contest, batch, played in pool.map(lambda item: (*item, play(item[1])), batches()):
         names = {"learner": contest.learner, "nature": contest.nature, "versions": versions()}
         names |= {"problem": contest.experiment.settings.problem or ""}
         store.add({o.cell: {**names, "params": o.params} for o in batch.orders}, played.trials)

@@ -67,7 +67,7 @@ class ConceptClass(LabelledProblem):
 
         Raises `Undecided` rather than guess. The engine checks a concept before it believes it.
         """
-        if self.domain.size is None:
+        if self.domain.size is None or len(self.labels) > 2:
             return next((c for c in self._listed if self.agrees(c, X, y).all()), None)
         rows = (self.table[:, self.domain.index(X)] == (y == self.labels[1])).all(axis=1)
         return self._distinct[0][int(rows.argmax())] if rows.any() else None
@@ -82,10 +82,10 @@ class ConceptClass(LabelledProblem):
             fixed, concept = unfinished.pop()
             yield concept
             labels = concept.predict(points)
-            for i in range(fixed, len(points)):
-                y = np.r_[labels[:i], sum(self.labels) - labels[i]]
-                if (other := self.consistent(points[: i + 1], y)) is not None:
-                    unfinished.append((i + 1, other))
+            for i, label in itertools.product(range(fixed, len(points)), self.labels):
+                if label != labels[i]:
+                    other = self.consistent(points[: i + 1], np.r_[labels[:i], label])
+                    unfinished += [(i + 1, other)] * (other is not None)
 
     def count(self) -> int | None:
         """How many concepts `concepts` gives at most, if that is known without listing them."""
@@ -135,6 +135,8 @@ class ConceptClass(LabelledProblem):
     def _distinct(self) -> tuple[list[Any], Array]:
         if self.domain.size is None:
             raise Unfit(f"{self.name} cannot be enumerated: its domain {self.domain} is infinite.")
+        if len(self.labels) > 2:
+            raise Unfit(f"{self.name} has no truth table: it has {len(self.labels)} labels.")
         concepts, points = self._listed, self.domain.points()
         rows: dict[bytes, Any] = {}
         for concept in concepts:
@@ -169,6 +171,8 @@ class ConceptClass(LabelledProblem):
     def _is_small(self) -> bool:
         """Is the table cheap enough for searches to use without being asked?"""
         points, count = self.domain.size or math.inf, self.count()
+        if len(self.labels) > 2:
+            return False
         if count is None:
             return points <= (256 if type(self).consistent is ConceptClass.consistent else 8)
         return points <= 256 and count <= 4096
@@ -187,7 +191,9 @@ class ConceptClass(LabelledProblem):
     @functools.cached_property
     def _blank(self) -> Seen:
         nothing = Moves(np.zeros((0, self.domain.d), self.domain.dtype), np.zeros(0, np.int64))
-        return Seen(self.consistent(*nothing), nothing)
+        if (concept := self.consistent(*nothing)) is None:
+            raise Unfit(f"{self.name} has no concept at these parameters.")
+        return Seen(concept, nothing)
 
     def start(self, target: Any = None) -> Seen:
         if target is None or not self.contains(target):
@@ -216,23 +222,27 @@ class ConceptClass(LabelledProblem):
         return state.witness
 
     def ranges(self, role: str) -> dict[str, Interval]:
+        ranges = super().ranges(role)
         if role == "fit":
-            return dict.fromkeys(super().ranges(role), Interval(0, 1))
-        sided = dict.fromkeys(("false_positives", "false_negatives"), Interval(0, 1))
-        return super().ranges(role) | sided
+            return ranges | {"excess_risk": ranges["risk"]} if self._is_plain else ranges
+        sided = ("false_positives", "false_negatives") if len(self.labels) == 2 else ()
+        return ranges | dict.fromkeys(sided, Interval(0, 1))
+
+    @property
+    def _is_plain(self) -> bool:
+        """Is the loss the 0-1 loss, as it is unless a subclass says otherwise?"""
+        return getattr(self.loss, "__func__", None) is LabelledProblem.loss
 
     def gains(self, state: Any, X: Array, y: Array, predictions: Array) -> dict[str, Array]:
-        above, below = (predictions > y).astype(np.int64), (predictions < y).astype(np.int64)
-        wrong = above + below
-        return {
-            "mistakes": wrong,
-            "loss": wrong,
-            "false_positives": above,
-            "false_negatives": below,
-        }
+        gains = super().gains(state, X, y, predictions)
+        if len(self.labels) == 2:
+            wrong = gains.get("mistakes", 1)
+            gains["false_positives"] = wrong * (predictions > y)
+            gains["false_negatives"] = wrong * (predictions < y)
+        return gains
 
-    def least_risk(self, distribution: Distribution) -> float:
-        return 0.0
+    def least_risk(self, distribution: Distribution) -> float | None:
+        return 0.0 if self._is_plain else super().least_risk(distribution)
 
     def is_proper(self, hypothesis: Hypothesis) -> bool | None:
         if self.contains(getattr(hypothesis, "original", hypothesis)):

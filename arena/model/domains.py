@@ -1,11 +1,12 @@
-"""Input spaces: what a legal input is, and how a search draws, varies and simplifies one."""
+"""Spaces of vectors: what a legal one is, and how a search draws, varies and simplifies it."""
 
 from __future__ import annotations
 
 import abc
+import contextlib
 import math
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import TypeGuard, Any, ClassVar
 
 import attrs
 import numpy as np
@@ -13,12 +14,15 @@ import numpy as np
 from arena.model.errors import BrokenPromise
 from arena.model.meter import meter
 from arena.model.numbers import Array, read_only, rounding
+from arena.model.spaces import GRID, Space, outside
 
-# Drawn reals are multiples of this, which keeps distinct ones more than the resolution apart.
-_GRID = 2.0**-16
+_MOST_CORNER_BITS = 8
+_SUM_ROUNDING = 1e-12
+"""A vector this near the edge is left as it is, so that checking it again changes no bit."""
+_FLOAT = np.dtype(float)
 
 
-class Domain(abc.ABC):
+class Domain(Space):
     """A set of vectors of length `d`."""
 
     d: int
@@ -62,6 +66,30 @@ class Domain(abc.ABC):
             fewer[part] = 0
             yield fewer
 
+    def draw(self, rng: np.random.Generator) -> Array:
+        return np.asarray(self.sample(rng, 1)[0])
+
+    def check(self, value: Any, /) -> Array:
+        """A vector that lies outside by rounding alone is moved inside."""
+        with contextlib.suppress(ValueError):
+            x = np.asarray(value)
+            if x.shape == (self.d,) and x.dtype.kind in "biuf" and np.isfinite(x).all():
+                inside = self._project(x.astype(float)) if x.dtype.kind == "f" else x
+                # Single precision cannot keep within the tolerance, and is no fault for that.
+                coarse = 1000 if x.dtype.itemsize < 8 else 1
+                close = np.abs(inside - x.astype(float)).sum() <= coarse * rounding(abs(x).max())
+                if close and self.contains(inside[None])[0]:
+                    return inside.astype(self.dtype)
+        raise outside(value, self)
+
+    def nearest(self, value: Any, /) -> Array:
+        x = np.zeros(self.d)
+        x[: len(value)] = value[: self.d]
+        return self.check(self._project(x))
+
+    def _project(self, x: Array) -> Array:
+        return x
+
     def read(self, rows: object) -> Array:
         """A read-only copy of `rows` in the domain's type. Raises BrokenPromise for non-inputs."""
         try:
@@ -73,8 +101,8 @@ class Domain(abc.ABC):
             raise BrokenPromise(f"an input has {found}, but must hold {self.d} numbers")
         inside = self.contains(X)
         if not inside.all():
-            outside = np.array2string(X[np.argmin(inside)], threshold=12)
-            raise BrokenPromise(f"the input {outside} is not in {self}")
+            stray = np.array2string(X[np.argmin(inside)], threshold=12)
+            raise BrokenPromise(f"the input {stray} is not in {self}")
         return read_only(X.astype(self.dtype, order="C"))
 
 
@@ -91,8 +119,13 @@ def _patterns(rng: np.random.Generator, count: int, d: int) -> Array:
     return flipped.astype(np.int64)
 
 
+def _is_usual(value: Any, d: int) -> TypeGuard[Array]:
+    """Nearly every move and answer is a vector of floats, so that case is checked quickly."""
+    return type(value) is np.ndarray and value.dtype is _FLOAT and value.shape == (d,)
+
+
 def _on_grid(X: Array) -> Array:
-    snapped: Array = np.trunc(X / _GRID) * _GRID + 0.0
+    snapped: Array = np.trunc(X / GRID) * GRID + 0.0
     return snapped
 
 
@@ -121,6 +154,15 @@ class Cube(Domain):
 
     def sample(self, rng: np.random.Generator, count: int) -> Array:
         return _patterns(rng, count, self.d)
+
+    def check(self, value: Any, /) -> Array:
+        is_usual = type(value) is np.ndarray and value.dtype == np.int64
+        if is_usual and value.shape == (self.d,) and not np.count_nonzero(value >> 1):
+            return value.copy()
+        return Domain.check(self, value)
+
+    def _project(self, x: Array) -> Array:
+        return np.asarray(x.clip(0, 1).round())
 
     def near(self, x: Array, rng: np.random.Generator) -> Array:
         other = x.copy()
@@ -162,6 +204,9 @@ class Line(Domain):
         step = int(self.n ** (rng.random() ** 2)) * (1 if rng.random() < 0.5 else -1)
         return np.asarray(np.clip(x + step, 0, self.n - 1))
 
+    def _project(self, x: Array) -> Array:
+        return np.asarray(x.clip(0, self.n - 1).round())
+
     def simpler(self, x: Array) -> Iterator[Array]:
         yield from (np.zeros_like(x), x // 2, x - 1)
 
@@ -192,6 +237,18 @@ class Box(Domain):
             other[j] += rng.normal() * 10 ** rng.uniform(-2.5, -0.3)
         return _on_grid(np.clip(other, 0, 1))
 
+    def check(self, value: Any, /) -> Array:
+        if _is_usual(value, self.d) and value[value.argmin()] >= 0 and value[value.argmax()] <= 1:
+            return value.copy()
+        return Domain.check(self, value)
+
+    def _project(self, x: Array) -> Array:
+        return x.clip(0, 1)
+
+    def corners(self) -> Array:
+        few = self.d <= _MOST_CORNER_BITS
+        return Cube(self.d).points().astype(float) if few else np.empty((0, self.d))
+
 
 @attrs.frozen
 class Ball(Domain):
@@ -218,7 +275,7 @@ class Ball(Domain):
         if math.isinf(self.radius):
             return _on_grid(X * rng.choice([1] * 13 + [4, 1 / 16, 64], size=(count, 1)))
         length = np.where(rng.random((count, 1)) < 0.7, 1, rng.random((count, 1)))
-        norms = np.maximum(np.linalg.norm(X, axis=1, keepdims=True), _GRID)
+        norms = np.maximum(np.linalg.norm(X, axis=1, keepdims=True), GRID)
         return _on_grid(X / norms * length * self.radius)
 
     def near(self, x: Array, rng: np.random.Generator) -> Array:
@@ -227,3 +284,67 @@ class Ball(Domain):
         scale = self.radius if math.isfinite(self.radius) else max(1.0, float(np.abs(x).max()))
         other = x + rng.normal(size=self.d) * scale * 10 ** rng.uniform(-2.5, 0) / self.d**0.5
         return _on_grid(other / max(1.0, float(np.linalg.norm(other)) / self.radius))
+
+    def check(self, value: Any, /) -> Array:
+        if _is_usual(value, self.d) and value.dot(value) < self.radius * self.radius:
+            return value.copy()
+        return Domain.check(self, value)
+
+    def _project(self, x: Array) -> Array:
+        excess = float(np.hypot.reduce(np.abs(x))) / self.radius if x.any() else 0
+        return x / excess if excess > 1 + _SUM_ROUNDING else x
+
+    def corners(self) -> Array:
+        axes = np.eye(self.d if self.d <= _MOST_CORNER_BITS else 0, self.d)
+        return np.vstack([axes, 0 - axes]) * (self.radius if math.isfinite(self.radius) else 1)
+
+
+@attrs.frozen
+class Simplex(Domain):
+    """The probability vectors of length n."""
+
+    n: int
+
+    @property
+    def d(self) -> int:  # type: ignore[override]
+        return self.n
+
+    def __str__(self) -> str:
+        return f"the simplex of {self.n} probabilities that sum to 1"
+
+    def contains(self, X: Array) -> Array:
+        return np.asarray((X >= 0).all(axis=1) & (np.abs(X.sum(axis=1) - 1) <= rounding()))
+
+    def check(self, value: Any, /) -> Array:
+        is_usual = _is_usual(value, self.n) and value[value.argmin()] >= 0
+        if is_usual and abs(value.sum() - 1) <= _SUM_ROUNDING:
+            return value.copy()
+        return Domain.check(self, value)
+
+    def _project(self, x: Array) -> Array:
+        x = np.maximum(x, 0) if (x > 0).any() else np.ones(self.n)
+        return np.asarray(x if abs(x.sum() - 1) <= _SUM_ROUNDING else x / x.sum())
+
+    def sample(self, rng: np.random.Generator, count: int) -> Array:
+        """Even on some of the cells, or uneven, or one heavy cell among light ones."""
+        kind, light = rng.random((2, count, 1))
+        uneven = _on_grid(rng.random((count, self.n)) ** (1 + 4 * light))
+        X = np.where(kind < 0.7, _patterns(rng, count, self.n), uneven)
+        X = X + ((kind < 0.2) | ~X.any(axis=1, keepdims=True)) * 2.0 ** np.floor(-8 * light)
+        return np.asarray(X / X.sum(axis=1, keepdims=True))
+
+    def near(self, x: Array, rng: np.random.Generator) -> Array:
+        if rng.random() < 0.3:
+            return self._project(x ** rng.uniform(0.6, 1.5))
+        other, giver, taker = x.copy(), rng.choice(self.n, p=x), rng.integers(self.n)
+        moved = x[giver] * min(1.0, 10 ** rng.uniform(-2, 0.3))
+        other[giver] -= moved
+        other[taker] += moved
+        return self._project(other)
+
+    def simpler(self, x: Array) -> Iterator[Array]:
+        yield from (1.0 * (np.arange(self.n) == x.argmax()), np.full(self.n, 1 / self.n))
+        yield from (self._project(x.round(digits)) for digits in (1, 2, 4))
+
+    def corners(self) -> Array:
+        return np.eye(self.n if self.n <= 2**_MOST_CORNER_BITS else 0, self.n)

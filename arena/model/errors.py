@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
-
-if TYPE_CHECKING:
-    from arena.model.records import Moves
+from typing import Any, Literal
 
 Side = Literal["learner", "nature"]
+Party = Literal["learner", "nature", "protocol"]
 
 
 class ArenaError(Exception):
@@ -29,6 +27,13 @@ class Unfit(UsageError):
 
 class Misfit(Unfit):
     """A player lacks the class, the methods or the constructor that the game needs."""
+
+
+class RulesError(ArenaError):
+    """The code of a protocol or a problem is wrong. That is the user's error, and nobody's fault.
+
+    It ends a command as a `UsageError`. Until then it is none, since a search passes over those.
+    """
 
 
 class BrokenPromise(ArenaError):
@@ -52,17 +57,23 @@ class Fault(ArenaError):
         self.message = message
         # Equal causes mean the same bug, which is what a shrinker has to preserve.
         self.cause = cause
-        # The legal examples that led here, the failing round included.
-        self.moves: Moves | None = None
+        # Nature's legal moves that led here, the failing round included: as a script for the
+        # engine, and as `play` gives them to its caller.
+        self.script: Any = None
+        self.moves: Any = None
 
     def __str__(self) -> str:
         return self.message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A script may hold a plugin's objects, which cannot leave its worker."""
+        return Fault, self.args
 
 
 class Interrupted(BaseException):
     """Raised inside a call that overran its time. `except Exception` does not swallow it."""
 
-    def __init__(self, blame: Side, seconds: float) -> None:
+    def __init__(self, blame: Party, seconds: float) -> None:
         super().__init__(blame, seconds)
         self.blame = blame
         self.seconds = seconds

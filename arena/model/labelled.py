@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import Any, ClassVar
 
 import numpy as np
 
 from arena.model.distributions import FiniteDistribution
 from arena.model.domains import Domain
-from arena.model.labels import Labels
+from arena.model.errors import RulesError
+from arena.model.labels import Labels, are_labels
 from arena.model.losses import zero_one_loss
 from arena.model.numbers import Array, Interval
 from arena.model.players import Distribution, Hypothesis
@@ -29,6 +31,7 @@ class LabelledProblem(Problem):
     """
 
     roles: ClassVar[tuple[str, ...]] = ("online", "fit")
+    _implied: ClassVar[tuple[str, ...]] = ("d",)
 
     @functools.cached_property
     def domain(self) -> Domain:
@@ -36,7 +39,7 @@ class LabelledProblem(Problem):
 
     @functools.cached_property
     def labels(self) -> Labels:
-        """Two labels, the negative one first, or an `Interval`."""
+        """Whole numbers, or an `Interval`. Of two labels, the negative one comes first."""
         return (0, 1)
 
     @functools.cached_property
@@ -44,13 +47,28 @@ class LabelledProblem(Problem):
         return self.labels
 
     @functools.cached_property
-    def extreme_labels(self) -> tuple[float, float]:
-        """The two labels that an adversary chooses between. An end at infinity stands at ±1."""
+    def extreme_labels(self) -> tuple[float, ...]:
+        """The labels that an adversary chooses among. An end at infinity stands at ±1."""
+        if not isinstance(self.labels, Interval):
+            return tuple(self.labels)
         low, high = self.labels
         return (low if math.isfinite(low) else -1.0, high if math.isfinite(high) else 1.0)
 
     def loss(self, y: Array, predictions: Array) -> Array:
         return zero_one_loss(y, predictions)
+
+    def _validate(self) -> None:
+        for name in "labels", "predictions":
+            if not are_labels(found := getattr(self, name)):
+                raise RulesError(
+                    f"The {name} of {self.name} must be an arena.Interval, or two or more "
+                    f"different whole numbers, not {found!r}."
+                )
+        if not isinstance(self.domain, Domain):
+            raise RulesError(f"The domain of {self.name} must be one of vectors, as Box(1) is.")
+
+    def _offered(self, names: Collection[str]) -> dict[str, Any]:
+        return ({"d": self.domain.d} if "d" in names else {}) | super()._offered(names)
 
     # The promise
 
@@ -69,22 +87,31 @@ class LabelledProblem(Problem):
     # The measures
 
     def ranges(self, role: str) -> dict[str, Interval]:
-        ends = np.array(self.labels), np.array(self.predictions)[::-1]
-        loss = Interval(0, float(self.loss(*ends).max()))
+        y, predictions = np.array(list(itertools.product(self.labels, self.predictions))).T
+        with np.errstate(invalid="ignore"):
+            # Two ends at infinity may differ by NaN, and the opposite two then by infinity.
+            losses = self.loss(y, predictions)
+        loss = Interval(min(0, float(np.nanmin(losses))), float(np.nanmax(losses)))
         if role == "fit":
-            excess = Interval(-loss.high, loss.high)
+            excess = Interval(loss.low - loss.high, loss.high - loss.low)
             return {"risk": loss, "excess_risk": excess, "training_error": loss}
         if isinstance(self.labels, Interval):
             return {"loss": loss}
         return {"mistakes": Interval(0, 1), "loss": loss}
 
     def gains(self, state: Any, X: Array, y: Array, predictions: Array) -> dict[str, Array]:
-        """What each of these rounds, played from `state`, adds to each sequential measure."""
+        """What each of these rounds, played from `state`, adds to each sequential measure.
+
+        A measure that is no sum, such as a maximum, may give the steps of its running value. It is
+        then always scored from round 1.
+        """
         loss = self.loss(y, predictions)
         if isinstance(self.labels, Interval):
             return {"loss": loss}
-        low, high = self.labels
-        wrong = 2 * np.abs(y - predictions) >= high - low
+        if isinstance(self.predictions, Interval):
+            wrong = 2 * np.abs(y - predictions) >= np.diff(sorted(self.labels)).min()
+        else:
+            wrong = y != predictions
         return {"mistakes": wrong.astype(np.int64), "loss": loss}
 
     def least_risk(self, distribution: Distribution) -> float | None:
@@ -98,7 +125,9 @@ class LabelledProblem(Problem):
             np.bincount(point.ravel(), distribution.weights * (distribution.y == label))
             for label in self.labels
         ]
-        return float(np.minimum(*masses).sum())
+        labels = np.array(self.labels)
+        losses = [self.loss(labels, np.full(len(labels), each)) for each in self.predictions]
+        return float((np.array(losses) @ np.array(masses)).min(axis=0).sum())
 
     def is_proper(self, hypothesis: Hypothesis) -> bool | None:
         """Does the hypothesis belong to the problem's class? None if that cannot be decided."""
@@ -108,10 +137,10 @@ class LabelledProblem(Problem):
 
     def propose(self, rng: np.random.Generator, count: int) -> Moves:
         """`count` examples that are legal in any order and with any repeats."""
-        low, high = self.extreme_labels
-        y = np.where(rng.random(count) < 0.5, low, high)
+        labels = np.array(self.extreme_labels)
+        y = labels[(rng.random(count) * len(labels)).astype(int)]
         if isinstance(self.labels, Interval):
-            y = np.where(rng.random(count) < 0.25, rng.uniform(low, high, count), y)
+            y = np.where(rng.random(count) < 0.25, rng.uniform(labels[0], labels[1], count), y)
         return Moves(self.domain.sample(rng, count), y)
 
     def natural_distribution(self, rng: np.random.Generator) -> Distribution | None:

@@ -1,4 +1,4 @@
-"""Label spaces: two labels, negative first, or an interval. Values are checked, never guessed."""
+"""Label spaces: whole numbers or an interval. Values are checked, never guessed."""
 
 from __future__ import annotations
 
@@ -8,15 +8,31 @@ import numbers
 import numpy as np
 
 from arena.model.numbers import Array, Interval, rounding
+from arena.model.spaces import Choice, Reals, Space
 
-Labels = tuple[int, int] | Interval
+Labels = tuple[int, ...] | Interval
 
 
 def describe(labels: Labels) -> str:
-    low, high = labels
     if not isinstance(labels, Interval):
-        return f"{low} and {high}"
+        return (
+            f"{', '.join(map(str, labels[:-1][:12]))}{', …' * (len(labels) > 13)} and {labels[-1]}"
+        )
+    low, high = labels
     return "finite numbers" if math.isinf(high - low) else f"numbers in [{low:g}, {high:g}]"
+
+
+def are_labels(labels: object) -> bool:
+    if isinstance(labels, Interval):
+        return labels.low <= labels.high
+    if not isinstance(labels, tuple | list | range) or len(labels) < 2:
+        return False
+    whole = all(isinstance(label, numbers.Real) and label % 1 == 0 for label in labels)
+    return whole and len(set(labels)) == len(labels)
+
+
+def space_of(labels: Labels) -> Space:
+    return Reals(*labels) if isinstance(labels, Interval) else Choice(map(int, labels))
 
 
 def read_label(labels: Labels, value: object) -> float | None:
@@ -42,12 +58,12 @@ def read_labels(labels: Labels, values: object, count: int) -> Array:
     if array.shape != (count,) or array.dtype.kind not in "biuf":
         found = f"shape {array.shape} and type {array.dtype}" if array.ndim else repr(values)
         raise ValueError(f"{found} where {count} numbers were due")
-    low, high = labels
+    low, high = labels[0], labels[-1]
     if isinstance(labels, Interval):
         slack = rounding(low, high)
         valid = np.isfinite(array) & (array >= low - slack) & (array <= high + slack)
     else:
-        valid = (array == low) | (array == high)
+        valid = (array == low) | (array == high) if len(labels) == 2 else np.isin(array, labels)
     if not valid.all():
         raise ValueError(repr(array[np.argmin(valid)].item()))
     if isinstance(labels, Interval):

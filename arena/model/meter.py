@@ -3,42 +3,89 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+import math
+import os
+import sys
+import tracemalloc
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
 
-from arena.model.errors import Side
+from arena.model.errors import Party
 
-SLOT: dict[Side, int] = {"learner": 0, "nature": 1}
+SLOT: dict[Party, int] = {"learner": 0, "nature": 1, "protocol": 2}
+"""Innermost first: a protocol calls both players, and Nature calls clones of the learner."""
+BLAMED = len(SLOT)
+"""The cell in which a worker's parent writes the slot of the call that it interrupts."""
+PAGE_BYTES = 8 * (BLAMED + 1)
 
 
 class Meter:
     """Budgets read `steps`. A worker's parent watches `calls`, through shared memory.
 
-    A step is the work of one round of a small learner. A side's slot in `calls` is 0 outside
-    that player's code, and otherwise a number that no other call had.
+    A step is the work of one round of a small learner. A party's slot in `calls` is 0 outside
+    that party's code, and otherwise a number that no other call had.
     """
 
     def __init__(self) -> None:
         self.steps = 0.0
-        self.calls = memoryview(bytearray(16)).cast("q")
-        self._ticket = 0
+        self.calls = memoryview(bytearray(PAGE_BYTES)).cast("q")
+        self.ticket = 0
 
     def enter(self, slot: int) -> int:
         """Mark the start of a call. Returns what to put back in the slot when it ends."""
         outer = self.calls[slot]
         if not outer:
-            # A block of rounds counts up from its ticket, so tickets lie far apart.
-            self._ticket += 1 << 20
-            self.calls[slot] = self._ticket
+            # A block of rounds counts up from its ticket, so the next one lies far above it.
+            self.calls[slot] = self.ticket + 1
+            self.ticket += 1 << 20
         return outer
 
     @contextlib.contextmanager
     def pause(self) -> Iterator[None]:
         """Around the engine's own work in the middle of a player's call."""
-        outer, self.calls[0], self.calls[1] = self.calls.tolist(), 0, 0
+        outer, self.calls[:] = bytes(self.calls), memoryview(bytes(PAGE_BYTES)).cast("q")
         try:
             yield
         finally:
-            self.calls[0], self.calls[1] = outer
+            self.calls[:] = memoryview(outer).cast("q")
 
 
 meter = Meter()
+
+
+ENGINE = str(Path(__file__).parents[1]) + os.sep
+_LINES_A_STEP = 40
+_BYTES_A_STEP = 8000
+
+
+def effort(work: Callable[[], object], *parties: Party) -> tuple[float, float]:
+    """The steps that the parties' lines of Python are worth, and those that the memory is.
+
+    Neither needs a clock, so a verdict does not depend on the machine's load.
+    """
+    lines, slots = 0, [SLOT[party] for party in parties]
+
+    def count(frame: Any, event: str, argument: object) -> Any:
+        nonlocal lines
+        lines += 1
+        return count
+
+    def enter(frame: Any, event: str, argument: object) -> Any:
+        is_theirs = any(meter.calls[slot] for slot in slots)
+        return count if is_theirs and not frame.f_code.co_filename.startswith(ENGINE) else None
+
+    tracer = sys.gettrace()
+    tracemalloc.start()
+    sys.settrace(enter)
+    try:
+        work()
+        return lines / _LINES_A_STEP, tracemalloc.get_traced_memory()[1] / _BYTES_A_STEP
+    finally:
+        sys.settrace(tracer)
+        tracemalloc.stop()
+
+
+def coarse(steps: float) -> float:
+    """A power of two, so that a few bytes more or less do not change the course of a search."""
+    return float(2 ** round(math.log2(steps))) if steps >= 1 else 0

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
 from arena.model.numbers import Array
-from arena.model.records import Round
+from arena.model.spaces import Space
 
 LEARNER_METHODS = {
     "online": ("predict", "update"),
@@ -24,7 +24,9 @@ NATURE_METHODS = {
     "online": ("example",),
     "adaptive": ("reveal", "label"),
     "batch": ("distribution",),
+    "general": ("any_move",),
 }
+"""On a Protocol, a Nature may instead have a method for each move's name."""
 
 
 class OnlineLearner(Protocol):
@@ -51,15 +53,15 @@ class Distribution(Protocol):
 
 
 class Game(Protocol):
-    """What a sequential Nature may know."""
+    """What Nature may know. `state` and `legal_labels` belong to labelled problems."""
 
     @property
     def round(self) -> int:
-        """The round being played, from 1."""
+        """The round being played, from 1. It is 0 in a Protocol's `start`."""
 
     @property
-    def history(self) -> Sequence[Round]:
-        """The past rounds, each `(x, prediction, y)`."""
+    def history(self) -> Sequence[Any]:
+        """The past rounds, each `(x, prediction, y)`; on a Protocol, each a dictionary by name."""
 
     @property
     def state(self) -> Any:
@@ -68,5 +70,29 @@ class Game(Protocol):
     def legal_labels(self, x: Array, /) -> tuple[float, ...]:
         """The labels of x that keep the promise. Of an interval, its two ends."""
 
-    def clone_learner(self) -> OnlineLearner:
+    def clone_learner(self) -> Any:
         """A learner that has seen the history, to try moves on. It uses the problem's labels."""
+
+    # The rest is for the methods that are named after moves, and for `any_move`.
+
+    @property
+    def move(self) -> str:
+        """The name of the move that is due."""
+
+    @property
+    def space(self) -> Space:
+        """The space of that move."""
+
+    @property
+    def current(self) -> Mapping[str, Any]:
+        """The moves and answers of this round so far."""
+
+    @property
+    def opening(self) -> Mapping[str, Any]:
+        """The moves and answers of `start`."""
+
+    def rehearse(self, value: Any, /) -> Mapping[str, float] | None:
+        """The measures after this round on a clone, if this is the move and the rest are random.
+
+        None if that broke a promise.
+        """

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from arena.model.numbers import Interval
 from arena.model.records import Params
@@ -31,6 +31,8 @@ class Problem:
     """Attributes that players' constructors and claims may ask for by name."""
     effort: ClassVar[float] = 4
     """What one check of the promise costs, in steps: a step is a round of a small learner."""
+    _implied: ClassVar[tuple[str, ...]] = ()
+    """Parameters that it can supply, unless its constructor takes them."""
 
     def ranges(self, role: str) -> dict[str, Interval]:
         """The measures of a learner in this role, each with the values that it can take.
@@ -38,3 +40,10 @@ class Problem:
         For the role `online`, the range of the measure divided by the number of rounds.
         """
         raise NotImplementedError
+
+    def _validate(self) -> None:
+        """Raises `RulesError` if a subclass has declared something that makes no sense."""
+
+    def _offered(self, names: Collection[str]) -> dict[str, Any]:
+        """Those of `names` that the problem can supply. Only they are computed."""
+        return {name: getattr(self, name) for name in self.offers if name in names}

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from arena.model.numbers import Array, Interval
 
-ProtocolName = Literal["batch", "online", "adaptive"]
 Params = Mapping[str, Any]
 
 
@@ -58,14 +57,18 @@ class Transcript:
 class Match:
     """The outcome of one match."""
 
-    protocol: ProtocolName
+    protocol: str
+    """`batch`, `online` or `adaptive`; for a Protocol, its name."""
     measures: Mapping[str, float]
     params: Params = attrs.field(factory=dict)
     intervals: Mapping[str, Interval] = attrs.field(factory=dict)
     """For each measure that is only an estimate, where its true value lies."""
     curves: Mapping[str, Array] = attrs.field(factory=dict, repr=False)
     """Running totals of the measures, at the rounds listed under `round`."""
-    transcript: Transcript | None = attrs.field(default=None, repr=False)
+    transcript: Any = attrs.field(default=None, repr=False)
+    """A `Transcript`. For a Protocol, a dictionary of the moves and answers of each round."""
+    opening: Mapping[str, Any] = attrs.field(factory=dict, repr=False)
+    """The moves and answers of a Protocol's `start`."""
     witness: Any = None
     """A concept that explains every label, or the comparator of a regret."""
     learner: Any = attrs.field(default=None, repr=False)

@@ -1,1 +1,1 @@
-"""Who moves when, and who sees what. Each protocol is one file; the referees check moves."""
+"""The one match loop, and all that depends on which protocol is played."""

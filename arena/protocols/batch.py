@@ -1,65 +1,45 @@
-"""The statistical protocol: Nature draws m examples from P, Learner plays a hypothesis, and
-Learner suffers its risk under P."""
+"""The statistical protocol: Nature picks P, Learner fits m examples drawn from it, and Learner
+suffers the risk of its hypothesis under P."""
 
 from __future__ import annotations
 
-import time
+from collections.abc import Mapping
 
 import numpy as np
 
-from arena.model.concepts import ConceptClass
-from arena.model.labelled import LabelledProblem
-from arena.model.meter import meter
-from arena.model.numbers import Array, Interval, read_only
-from arena.model.records import Match, Moves, Transcript
-from arena.protocols.learners import CheckedHypothesis, LearnerSeat
-from arena.protocols.seats import Setup
-from arena.protocols.sources import Source
+from arena.model.numbers import Interval
+from arena.model.protocol import LearnerSide, NatureSide, Protocol
+from arena.model.records import Transcript
+from arena.protocols.sources import Distributions
 
 
-def play_batch(
-    setup: Setup,
-    source: Source,
-    seed: int,
-    rng: np.random.Generator,
-    *,
-    sample: Moves | None = None,
-    audit: bool = False,
-) -> Match:
-    """`sample` replays a draw that was saved."""
-    X, y = sample or source.sample(setup.params["m"], rng)
-    learner, hypothesis, seconds = fit(setup, X, y, seed)
-    risk, interval = source.scored.risk(hypothesis, rng, audit=audit)
+class Batch(Protocol):
+    methods = ("fit",)
 
-    fitted = hypothesis.predict(X)
-    measures = {"risk": risk, "training_error": float(source.problem.loss(y, fitted).mean())}
-    intervals = {"risk": interval} if interval else {}
-    if source.scored is source and (least := source.least_risk) is not None:
-        measures["excess_risk"] = risk - least
-        if interval:
-            intervals["excess_risk"] = Interval(interval.low - least, interval.high - least)
-    return Match(
-        protocol="batch",
-        params=setup.params,
-        measures=measures,
-        intervals=intervals,
-        transcript=Transcript(X, fitted, y),
-        witness=source.state.witness if isinstance(source.problem, ConceptClass) else None,
-        learner=learner.player,
-        answer=hypothesis,
-        seconds=seconds,
-        notes=learner.notes,
-    )
+    def __init__(self, space: Distributions, m: int, rng: np.random.Generator, audit: bool) -> None:
+        self.space, self.m, self.rng, self.audit = space, m, rng, audit
 
+    def start(self, nature: NatureSide, learner: LearnerSide) -> None:
+        self.P = P = nature.move("distribution", self.space)
+        X, y = P.sample(self.m, self.rng)
+        self.answer = learner.ask("fit", None, X, y)
+        if self.answer is not None:
+            self.risk, self.interval = P.scored.risk(self.answer, self.rng, audit=self.audit)
+            self.transcript = Transcript(X, self.answer.predict(X), y)
 
-def fit(
-    setup: Setup, X: Array, y: Array, seed: int
-) -> tuple[LearnerSeat, CheckedHypothesis, float]:
-    """A fresh learner, its hypothesis, and the time that it took."""
-    assert isinstance(setup.problem, LabelledProblem)
-    learner = LearnerSeat(setup.learner, setup.problem, seed)
-    meter.steps += 10 + setup.problem.effort * (1 + X.size / 4000)
-    labels = read_only(learner.to_learner(y).copy())
-    started = time.perf_counter()
-    hypothesis = learner.call("fit", X, labels)
-    return learner, CheckedHypothesis(learner, hypothesis), time.perf_counter() - started
+    @property
+    def least_risk(self) -> float | None:
+        return self.P.least_risk if self.P.scored is self.P else None
+
+    def measures(self) -> Mapping[str, float]:
+        losses = self.space.problem.loss(self.transcript.y, self.transcript.predictions)
+        excess = {} if self.least_risk is None else {"excess_risk": self.risk - self.least_risk}
+        return {"risk": self.risk, "training_error": float(losses.mean()), **excess}
+
+    def intervals(self) -> dict[str, Interval]:
+        """Where the measures lie that are only estimated."""
+        if not self.interval:
+            return {}
+        (low, high), least = self.interval, self.least_risk
+        excess = {} if least is None else {"excess_risk": Interval(low - least, high - least)}
+        return {"risk": self.interval, **excess}

@@ -1,131 +1,164 @@
-"""What a sequential Nature sees of the match: the past, its legal labels, and clones."""
+"""A Nature plugin as the mover of any protocol, and what it sees of the match."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import contextlib
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import numpy as np
+import attrs
 
-from arena.model.errors import BrokenPromise, Fault
-from arena.model.meter import meter
-from arena.model.numbers import Array, read_only
-from arena.model.records import Round
-from arena.protocols.copies import Uncopyable, restore, snapshot
-from arena.protocols.learners import OnlineSeat
-from arena.protocols.referee import Referee, legal_labels, read_examples
+from arena.model.errors import ArenaError, BrokenPromise, Fault, Misfit, RulesError, Undecided
+from arena.model.scripts import Move, Script, column_of
+from arena.model.seeds import derive
+from arena.model.spaces import Space
+from arena.players.calls import Player
+from arena.protocols.movers import Scripted
+from arena.protocols.referee import Checkpoint, Event, Mover, Referee, owned
+
+ANY_MOVE = "any_move"
 
 
-class History(Sequence[Round]):
+class Plugged(Mover):
+    """Asks for each move by its name. A Nature with `retries` is asked again, and not blamed."""
+
+    def __init__(self, nature: Player) -> None:
+        self._nature, self._game = nature, GameView()
+        self._arguments = (self._game,)
+        self._general = hasattr(nature.instance, ANY_MOVE)
+        self.patience = getattr(nature.instance, "retries", 0)
+        self._kept: list[Move] = []
+        self._method = ANY_MOVE
+
+    def move(self, referee: Referee, name: str, space: Space) -> Any:
+        if self._kept:
+            return space.nearest(self._kept.pop(0)[1])
+        game, nature = self._game, self._nature
+        game._referee, game.move, game.space = referee, name, space
+        game.round = nature.round = len(referee.rounds)
+        self._method = ANY_MOVE if self._general else name
+        try:
+            value = nature.ask(self._method, None, self._arguments)
+        except AttributeError:
+            lack = f"it needs a method `{name}(game)`, for the move of that name"
+            raise Misfit(f"{nature.spec.name} does not fit this protocol: {lack}.") from None
+        except Fault:
+            if space.size == 0:
+                raise RulesError(f"The protocol left Nature no move `{name}`.") from None
+            raise
+        try:
+            return space.check(value)
+        except BrokenPromise as error:
+            raise self.refusal(error) from None
+
+    def take_back(self, moves: Sequence[Move], fixed: int, tries: int) -> None:
+        self._kept = list(moves[: max(fixed, len(moves) - 1 - tries // 4)])
+
+    def refusal(self, error: BrokenPromise) -> ArenaError:
+        return self._nature.fault(self._method, "broke the rules", f": {error}.")
+
+
+def by_name(events: Iterable[Event]) -> dict[str, Any]:
+    """The moves, answers and queries of a round. A name that comes twice has a list."""
+    found: dict[str, list[Any]] = {}
+    for kind, name, value, _ in events:
+        if kind in ("move", "answer", "query"):
+            found.setdefault(name, []).append(owned(value))
+    return {name: each[0] if len(each) == 1 else each for name, each in found.items()}
+
+
+class History(Sequence[Any]):
     """A view of the past that Nature cannot rewrite."""
 
-    def __init__(self, rounds: list[Round]) -> None:
-        self._rounds = rounds
+    def __init__(self, length: Callable[[], int], item: Callable[[int], Any]) -> None:
+        self._length, self._item = length, item
+
+    @classmethod
+    def of(cls, items: Sequence[Any], read: Callable[[Any], Any]) -> History:
+        return cls(items.__len__, lambda i: read(items[i]))
+
+    def __repr__(self) -> str:
+        return repr(self[:])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self[:],)
 
     def __len__(self) -> int:
-        return len(self._rounds)
+        return self._length()
 
     def __getitem__(self, index: Any) -> Any:
-        return self._rounds[index]
+        chosen = range(len(self))[index]
+        return list(map(self._item, chosen)) if isinstance(chosen, range) else self._item(chosen)
 
 
 class GameView:
-    def __init__(self, referee: Referee) -> None:
-        self._referee = referee
-        self.history = History(referee.history)
+    """Clones and rehearsals come from a second match with the same moves.
+
+    If coins are hidden, that match has coins of its own, so nothing in it gives the real ones away.
+    """
+
+    _referee: Referee
+    round: int
+    move: str
+    space: Space
+
+    def __init__(self) -> None:
+        self._shadow = Checkpoint()
+        self._rehearsals = itertools.count()
+
+    def _row(self, t: int) -> dict[str, Any]:
+        assert self._referee.events is not None
+        return by_name(self._referee.events[t])
 
     @property
-    def round(self) -> int:
-        return len(self.history) + 1
+    def history(self) -> History:
+        return History(lambda: max(0, self.round - 1), lambda t: self._row(t + 1))
 
     @property
-    def state(self) -> Any:
-        return self._referee.state
+    def current(self) -> dict[str, Any]:
+        return self._row(self.round)
 
-    def legal_labels(self, x: Array) -> tuple[float, ...]:
-        meter.steps += 6
-        try:
-            x = self._referee.problem.domain.read([x])[0]
-        except BrokenPromise:
-            return ()
-        return tuple(self._referee.options(x))
+    @property
+    def opening(self) -> dict[str, Any]:
+        return self._row(0)
 
-    def clone_learner(self) -> Clone:
-        referee = self._referee
-        if referee.hides_coins:
-            # Even a copy with its generator swapped would carry noise that was drawn in advance.
-            seat = referee.stranger()
-        else:
-            try:
-                saved = snapshot(referee.learner.player)
-                return Clone(referee, restore(referee.learner, saved, len(self.history)))
-            except Uncopyable:
-                seat = OnlineSeat(referee.setup.learner, referee.problem, referee.seed)
-        if referee.history:
-            seat.play(*referee.moves())
-        return Clone(referee, seat)
+    def _copy(self, *more: Move) -> Referee:
+        """The second match at the start of this round, with these moves yet to play."""
+        real = self._referee
+        seed = derive(real.seed, "shadow") if real.hides_coins else real.seed
+        script = script_of([*real.rounds, more])
+        mover = Scripted(script, derive(seed, next(self._rehearsals)))
+        copy = Referee(real.table, mover, seed, checkpoint=self._shadow)
+        if len(copy.rounds) < self.round:
+            copy.play(self.round - 1)
+            self._shadow = copy.save()
+        mover.patience = 1
+        return copy
+
+    def clone_learner(self) -> Any:
+        return self._copy().player.instance
+
+    def rehearse(self, value: Any, /) -> dict[str, float] | None:
+        with contextlib.suppress(BrokenPromise, Undecided, Fault):
+            moves = *self._referee.moves, (self.move, self.space.check(value), self.space)
+            (copy := self._copy(*moves)).play(self.round)
+            kept = script_of([(), copy.rounds[-1][: len(moves)], moves]).symbols()
+            if kept[0] == kept[1] or self._referee.hides_coins:
+                return glance(copy)
+        return None
 
 
-class Clone:
-    """A learner for Nature to experiment on. Its attributes can be read through it."""
-
-    def __init__(self, referee: Referee, seat: OnlineSeat) -> None:
-        self._referee, self._seat = referee, seat
-        self._born = len(referee.history)
-        self._fed: list[tuple[Array, float]] = []
-
-    def _own(self, x: Array) -> Array:
-        # A Nature spends several steps on weighing each move that it tries.
-        meter.steps += 5
-        return read_only(np.array(x, dtype=self._referee.problem.domain.dtype))
-
-    def predict(self, x: Array) -> float:
-        x = self._own(x)
-        try:
-            return self._seat.predict(x)
-        except Fault:
-            with self._judged(x, None):
-                raise
-
-    def update(self, x: Array, y: float) -> None:
-        x = self._own(x)
-        try:
-            self._seat.update(x, y)
-        except Fault:
-            with self._judged(x, y):
-                raise
-        self._fed.append((x, y))
-
-    @contextmanager
-    def _judged(self, x: Array, y: float | None) -> Iterator[None]:
-        """A clone's failure is the learner's fault only if all that it was fed was legal."""
-        problem = self._referee.problem
-        pairs = [(r.x, r.y) for r in self._referee.history[: self._born]] + self._fed
-        rows, labels = [each for each, _ in pairs] + [x], [label for _, label in pairs]
-        try:
-            if y is None:
-                state = problem.start()
-                if labels:
-                    state = problem.step(state, *read_examples(problem, (rows[:-1], labels)))
-                y = next(iter(legal_labels(problem, state, problem.domain.read([x])[0])), 2)
-            moves = read_examples(problem, (rows, [*labels, y]))
-            problem.step(problem.start(), *moves)
-        except BrokenPromise as error:
-            raise BrokenPromise(f"it fed its clone of the learner illegal moves: {error}") from None
-        try:
-            yield
-        except Fault as fault:
-            fault.moves = moves
+def glance(referee: Referee) -> dict[str, float]:
+    """The measures in mid-match, where a protocol may not have them yet."""
+    try:
+        return referee.measures()
+    except RulesError as error:
+        if not isinstance(error.__cause__, Exception | None):
             raise
+        return {}
 
-    def __deepcopy__(self, memo: object) -> Clone:
-        seat = restore(self._seat, snapshot(self._seat.player), self._seat.round)
-        twin = Clone(self._referee, seat)
-        twin._born, twin._fed = self._born, list(self._fed)
-        return twin
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self._seat.player, name)
+def script_of(rounds: Sequence[tuple[Move, ...]], like: Script | None = None) -> Script:
+    script = Script((column_of(rounds[1:]),), rounds[0])
+    return attrs.evolve(script, reactions=like.reactions, origin=like.origin) if like else script

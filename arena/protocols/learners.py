@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from arena.model.labelled import LabelledProblem
 from arena.model.labels import Labels, describe, read_label, read_labels
 from arena.model.meter import SLOT, meter
 from arena.model.numbers import Array, Interval, read_only
-from arena.protocols.seats import Entrant, Seat
+from arena.players.calls import Player, PlayerSpec, advice
 
 _SLOT = SLOT["learner"]
 
@@ -23,6 +23,10 @@ def spoken_labels(factory: object, problem: LabelledProblem) -> Labels:
     """The values in which this learner predicts."""
     own = getattr(factory, "labels", None)
     if not isinstance(own, tuple | list):
+        return problem.predictions
+    if len(problem.labels) > 2:
+        if sorted(own) != sorted(problem.labels):
+            raise Misfit(f"The learner declares other labels than {describe(problem.labels)}.")
         return problem.predictions
     if list(own) not in ([0, 1], [1, 0], [-1, 1], [1, -1]):
         raise Misfit(f"A learner's `labels` must be (0, 1) or (-1, 1), not {own!r}.")
@@ -36,14 +40,14 @@ def spoken_labels(factory: object, problem: LabelledProblem) -> Labels:
     return problem.predictions
 
 
-class LearnerSeat(Seat):
+class LabelledPlayer(Player):
     def __init__(
-        self, entrant: Entrant, problem: LabelledProblem, seed: int, player: Any = None
+        self, spec: PlayerSpec, problem: LabelledProblem, seed: int, instance: Any = None
     ) -> None:
         self.problem = problem
-        self.spoken = spoken_labels(entrant.factory, problem)
+        self.spoken = spoken_labels(spec.factory, problem)
         self._translates = self.spoken != problem.predictions
-        super().__init__(entrant, seed, player)
+        super().__init__(spec, seed, instance)
 
     def to_learner(self, y: Array) -> Array:
         return np.where(y == self.problem.labels[1], 1, self.spoken[0]) if self._translates else y
@@ -53,7 +57,7 @@ class LearnerSeat(Seat):
 
     def wrong_output(self, method: str, found: str) -> Fault:
         owner = "the labels that its class declares"
-        if not isinstance(getattr(self.entrant.factory, "labels", None), tuple | list):
+        if not isinstance(getattr(self.spec.factory, "labels", None), tuple | list):
             kind = "predictions" if isinstance(self.spoken, Interval) else "labels"
             owner = f"the {kind} of {self.problem.name}"
         hints: dict[tuple[str, Labels], str] = {
@@ -61,16 +65,14 @@ class LearnerSeat(Seat):
             ("0", (-1, 1)): " If it speaks 0 and 1, give the class `labels = (0, 1)`."
             " If it uses numpy.sign, that is 0 at 0.",
         }
-        advice = hints.get((found.removesuffix(".0").replace("False", "0"), self.spoken), "")
-        if found == "None":
-            advice = " Is a `return` missing?"
-        elif found == "nan":
-            advice = " Look for 0/0 or an overflow; keeping weights as logarithms avoids both."
-        rest = f", but {owner} are {describe(self.spoken)}.{advice}"
+        hint = hints.get(
+            (found.removesuffix(".0").replace("False", "0"), self.spoken), advice(found)
+        )
+        rest = f", but {owner} are {describe(self.spoken)}.{hint}"
         return self.fault(method, f"returned {found}", rest)
 
 
-class OnlineSeat(LearnerSeat):
+class OnlinePlayer(LabelledPlayer):
     """`round` counts the rounds begun."""
 
     _open = False
@@ -81,6 +83,11 @@ class OnlineSeat(LearnerSeat):
             plain = value.item() if isinstance(value, np.generic) else value
             raise self.wrong_output("predict", reprlib.repr(plain))
         return label
+
+    def ask(self, method: str, space: object, arguments: Sequence[Any]) -> Any:
+        # The referee has counted this round already.
+        self._open = True
+        return getattr(self, method)(*arguments)
 
     def predict(self, x: Array) -> float:
         if not self._open:
@@ -94,7 +101,7 @@ class OnlineSeat(LearnerSeat):
 
     def play(self, X: Array, y: Array) -> Array:
         """The predictions in a block of rounds: `predict` and `update` in turn, only faster."""
-        loop = self.entrant.block_loop or OnlineSeat.interpret
+        loop = self.spec.block_loop or OnlinePlayer.interpret
         outer = meter.enter(_SLOT)
         try:
             predictions = loop(self, X, self.to_learner(y))
@@ -103,10 +110,10 @@ class OnlineSeat(LearnerSeat):
         return self.from_learner(predictions)
 
     def interpret(self, X: Array, y: Array) -> Array:
-        meter.steps += len(y) * self.entrant.price
+        meter.steps += len(y) * self.spec.price
         predictions: list[float] = []
         keep, calls, start = predictions.append, meter.calls, self.round
-        predict, update = self.player.predict, self.player.update
+        predict, update = self.instance.predict, self.instance.update
         quickly = _quick_reader(self.spoken)
         done = 0
         try:
@@ -141,30 +148,37 @@ def _quick_reader(labels: Labels) -> Callable[[Any], float]:
     return read
 
 
+class FittingPlayer(LabelledPlayer):
+    def ask(self, method: str, space: object, arguments: Sequence[Any]) -> CheckedHypothesis:
+        X, y = arguments
+        meter.steps += 10 + self.problem.effort * (1 + X.size / 4000)
+        return CheckedHypothesis(self, self.call("fit", X, read_only(self.to_learner(y).copy())))
+
+
 class CheckedHypothesis:
     """A learner's hypothesis, in the problem's labels. `original` is the learner's own object."""
 
-    def __init__(self, seat: LearnerSeat, original: Any) -> None:
+    def __init__(self, player: LabelledPlayer, original: Any) -> None:
         if not callable(getattr(original, "predict", None)):
-            raise seat.fault(
+            raise player.fault(
                 "fit",
                 f"returned {reprlib.repr(original)}",
                 ", which has no method `predict`. Return the hypothesis, or `self`.",
             )
-        self._seat = seat
+        self._player = player
         self.original = original
 
     def predict(self, X: Array) -> Array:
-        seat = self._seat
+        player = self._player
         if not hasattr(X, "tocsr"):
-            X = np.asarray(X, dtype=seat.problem.domain.dtype)
+            X = np.asarray(X, dtype=player.problem.domain.dtype)
             X = read_only(X.copy()) if X.flags.writeable else X
         meter.steps += X.shape[0] / 50
-        answer = seat.run("hypothesis.predict", self.original.predict, X)
+        answer = player.run("hypothesis.predict", self.original.predict, X)
         try:
-            return seat.from_learner(read_labels(seat.spoken, answer, X.shape[0]))
+            return player.from_learner(read_labels(player.spoken, answer, X.shape[0]))
         except ValueError as error:
-            raise seat.wrong_output("hypothesis.predict", str(error)) from None
+            raise player.wrong_output("hypothesis.predict", str(error)) from None
 
     def __getattr__(self, name: str) -> Any:
         with contextlib.suppress(KeyError):

@@ -1,247 +1,487 @@
-"""The referee of a sequential match: it checks Nature's moves and keeps the score."""
+"""The match loop. It runs any Protocol, checks every move and answer, and says who is to blame."""
 
 from __future__ import annotations
 
-import bisect
+import abc
 import contextlib
+import functools
 import math
+import numbers
 import reprlib
-import time
-from collections.abc import Iterator
-from typing import Any
+import types
+import typing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from time import perf_counter
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from arena.model.errors import BrokenPromise, Fault, Overrun, Undecided
-from arena.model.labelled import LabelledProblem
-from arena.model.labels import describe, read_label, read_labels
-from arena.model.meter import meter
-from arena.model.numbers import Array, Interval, check_size
-from arena.model.records import Match, Moves, ProtocolName, Round, Transcript
+from arena.model.errors import (
+    ArenaError,
+    BrokenPromise,
+    Fault,
+    Interrupted,
+    Overrun,
+    RulesError,
+    Undecided,
+)
+from arena.model.meter import SLOT, meter
+from arena.model.protocol import Protocol
+from arena.model.scripts import Move
 from arena.model.seeds import derive
-from arena.protocols.learners import OnlineSeat
-from arena.protocols.scores import Scoreboard
-from arena.protocols.seats import Seat, Setup
+from arena.model.showing import show_value
+from arena.model.spaces import Space
+from arena.players.calls import Player, PlayerSpec, codes_in, functions_of, home, raised
+from arena.players.copies import Uncopyable, restore, snapshot
+
+_PROTOCOL, _LEARNER = SLOT["protocol"], SLOT["learner"]
+_MOVE_STEPS = 0.3
+_TOLD, _ARRAY = object(), np.ndarray
+_ATOMS = {int, float, bool, str, types.NoneType, np.int64, np.float64, np.bool_}
+_FUNCTIONS = {types.FunctionType, types.MethodType, functools.partial}
+
+Event = tuple[str, str, Any, Space | None]
+"""`move`, `answer`, `told`, `query` or `reply`; then a name, a value and its space."""
 
 
-def read_examples(problem: LabelledProblem, pair: object) -> Moves:
-    """Examples as a player handed them over, checked against the domain and the labels."""
-    if not isinstance(pair, tuple | list) or len(pair) != 2:
-        raise BrokenPromise(f"it gave {reprlib.repr(pair)} where a pair (X, y) was due")
-    X = problem.domain.read(pair[0])
-    try:
-        return Moves(X, read_labels(problem.labels, pair[1], len(X)))
-    except ValueError as error:
-        raise BrokenPromise(_wrong_label(problem, str(error))) from None
+class Table(typing.Protocol):
+    """What a referee needs to know of a `Setup`."""
+
+    @property
+    def learner(self) -> PlayerSpec: ...
+
+    @property
+    def round_price(self) -> float: ...
+
+    @property
+    def takes_coins(self) -> bool: ...
+
+    @property
+    def is_written(self) -> bool: ...
+
+    def protocol(self, seed: int) -> Protocol: ...
+
+    def player(self, seed: int, instance: Any = None) -> Player: ...
 
 
-def _wrong_label(problem: LabelledProblem, found: str) -> str:
-    return f"it gave {found}, but the labels of {problem.name} are {describe(problem.labels)}"
+class Mover(abc.ABC):
+    """Whoever makes Nature's moves: a script, a search, or a Nature plugin."""
+
+    patience = 0
+    """How often it may take back a move that breaks the promise, and try another."""
+
+    @abc.abstractmethod
+    def move(self, referee: Referee, name: str, space: Space) -> Any:
+        """A value that has been checked against the space, and that nobody will change."""
+
+    def take_back(self, moves: Sequence[Move], fixed: int, tries: int) -> None:
+        """The round will be played again. Its first `fixed` moves must stay as they were."""
+        raise NotImplementedError
+
+    def refusal(self, error: BrokenPromise) -> ArenaError:
+        return error
 
 
-@contextlib.contextmanager
-def promise_of(nature: Seat, method: str) -> Iterator[None]:
-    """Blame Nature for whatever turns out to be illegal."""
-    try:
-        yield
-    except BrokenPromise as error:
-        raise nature.fault(method, "broke the rules", f": {error}.") from None
+class Checkpoint(NamedTuple):
+    """A match between two rounds. If it could not be copied, it is played again from the start."""
 
-
-def legal_labels(problem: LabelledProblem, state: Any, x: Array) -> dict[float, Any]:
-    """Each label of x that certainly keeps the promise, with the state that it leads to."""
-    states, doubt = {}, None
-    for label in problem.extreme_labels:
-        try:
-            states[label] = problem.step(state, x[None], np.array([label]))
-        except BrokenPromise:
-            continue
-        except Undecided as error:
-            doubt = error
-    if doubt and not states:
-        raise doubt
-    return states
+    rounds: tuple[tuple[Move, ...], ...] = ()
+    state: bytes | None = None
+    answer: Any = None
+    renewals: int = 0
 
 
 class Referee:
-    """With `hide_coins`, all that Nature learns of the learner's coins is its past predictions.
+    """One match. `rounds[0]` has Nature's moves in `start`, and `rounds[t]` those of round t.
 
-    A round can cost a Nature any amount, so a match in turns raises `Overrun` after `steps`.
+    With `hide_coins`, no move is changed in the light of a coin that was tossed after it. With
+    `record`, `events` has the moves, answers and queries by round, and with `tells` also what the
+    learner was given. After `steps` it raises `Overrun`.
     """
 
     def __init__(
         self,
-        setup: Setup,
-        nature: Seat,
+        table: Table,
+        mover: Mover,
         seed: int,
         *,
-        transcript: bool,
         hide_coins: bool = False,
+        record: bool = False,
+        tells: bool = False,
         steps: float = math.inf,
+        checkpoint: Checkpoint = Checkpoint(),  # noqa: B008
     ) -> None:
-        assert isinstance(setup.problem, LabelledProblem)
-        self.setup, self.problem, self.nature, self.seed = setup, setup.problem, nature, seed
-        self.rounds: int = setup.params["T"]
-        if transcript:
-            check_size("The transcript", self.rounds, self.problem.domain.d)
-        self.learner = OnlineSeat(setup.learner, self.problem, seed)
-        self.hides_coins = hide_coins and setup.learner.is_random
-        self.state = self.problem.start(
-            nature.run("target", getattr, nature.player, "target", None)
+        self.table, self.mover, self.seed = table, mover, seed
+        self.hides_coins = hide_coins and (table.learner.is_random or table.takes_coins)
+        self.events: list[list[Event]] | None = [] if record else None
+        self.seconds, self._stop = 0.0, meter.steps + steps
+        self.moves: list[Move] = []
+        self._seen: Any = None
+        self._tells, self._called = tells, ""
+        self._pending: BaseException | None = None
+        """What must end the round, even if the protocol or the learner catches it."""
+        self._fault: Fault | None = None
+        self._nature = _Side(move=self._move, require=self._promise)
+        self._learner = _Side(
+            ask=self._call, tell=self._tell, require=self._rule, fresh=self._fresh
         )
-        self.history: list[Round] = []
-        self._opening = self.state
-        self._scores = Scoreboard(self.rounds, transcript)
-        self._options: dict[bytes, dict[float, Any]] = {}
-        self._seconds, self._stop = 0.0, meter.steps + steps
-        self._strangers = 0
-        self._stand_in = self.stranger() if self.hides_coins else None
+        self._checkpoint, self._copyable = checkpoint, True
+        self._resume(checkpoint.rounds)
 
-    def stranger(self) -> OnlineSeat:
-        """A new learner with new coins."""
-        self._strangers += 1
-        return OnlineSeat(self.setup.learner, self.problem, derive(self.seed, self._strangers))
+    @property
+    def player(self) -> Player:
+        if self._player is None:
+            seed = derive(self.seed, "fresh", self._renewals) if self._renewals else self.seed
+            self._player: Player | None = self.table.player(seed)
+        assert self._player is not None
+        return self._player
 
-    def moves(self, *more: tuple[Array, float]) -> Moves:
-        """The examples so far, and then `more`."""
-        pairs = [(past.x, past.y) for past in self.history] + list(more)
-        X = np.array([x for x, _ in pairs]).reshape(len(pairs), self.problem.domain.d)
-        return Moves(self.problem.domain.read(X), np.array([y for _, y in pairs]))
+    @property
+    def has_failed(self) -> bool:
+        return self._fault is not None
 
-    # One round at a time
+    # The loop
 
-    def turns(self) -> Iterator[int]:
-        for t in range(1, self.rounds + 1):
-            if meter.steps > self._stop:
-                raise Overrun
-            meter.steps += 10
-            self.nature.round = t
-            yield t
-
-    def options(self, x: Array) -> dict[float, Any]:
-        key = x.tobytes()
-        if key not in self._options:
-            self._options[key] = legal_labels(self.problem, self.state, x)
-        return self._options[key]
-
-    def input(self, x: object, method: str = "reveal") -> Array:
-        with promise_of(self.nature, method):
-            row: Array = self.problem.domain.read([x])[0]
-        return row
-
-    def label(self, x: Array, value: object, method: str = "label") -> float:
-        with promise_of(self.nature, method):
-            y = read_label(self.problem.labels, value)
-            if y is None:
-                raise BrokenPromise(_wrong_label(self.problem, reprlib.repr(value)))
-            known = self._options.get(x.tobytes(), {})
-            step = self.problem.step
-            self._next = known[y] if y in known else step(self.state, x[None], np.array([y]))
-        return y
-
-    def example(self, pair: object) -> tuple[Array, float]:
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
-            deed = f"returned {reprlib.repr(pair)}"
-            raise self.nature.fault("example", deed, ", where a pair (x, y) was due.")
-        x = self.input(pair[0], "example")
-        return x, self.label(x, pair[1], "example")
-
-    def prediction(self, x: Array) -> float:
-        started = time.perf_counter()
-        try:
-            return self.learner.predict(x)
-        except Fault as fault:
-            # The learner owes no answer on an input that no label makes legal.
-            if not (labels := self.options(x)):
-                rest = ": no label of that input keeps the promise."
-                raise self.nature.fault("reveal", "broke the rules", rest) from None
-            fault.moves = self.moves((x, next(iter(labels))))
-            raise
-        finally:
-            self._seconds += time.perf_counter() - started
-
-    def shown(self, x: Array, prediction: float) -> float:
-        """The prediction that an adversary is told: the learner's, or that of a stand-in."""
-        return self._stand_in.predict(x) if self._stand_in else prediction
-
-    def update(self, x: Array, prediction: float, y: float) -> None:
-        started = time.perf_counter()
-        try:
-            self.learner.update(x, y)
-        except Fault as fault:
-            fault.moves = self.moves((x, y))
-            raise
-        self._seconds += time.perf_counter() - started
-        if self._stand_in:
-            self._stand_in.update(x, y)
-        self.history.append(Round(x, prediction, y))
-        self.state = self._next
-        self._options.clear()
-
-    # Many rounds at a time
-
-    def blocks(self) -> Iterator[int]:
-        size = max(1, min(8192, 2**17 // self.problem.domain.d))
-        for start in range(0, self.rounds, size):
-            self.nature.round = start + 1
-            yield min(size, self.rounds - start)
-
-    def examples(self, pair: object, count: int) -> Moves:
-        with promise_of(self.nature, "examples"):
-            block = read_examples(self.problem, pair)
-            if len(block.y) != count:
-                raise BrokenPromise(f"it gave {len(block.y)} examples when asked for {count}")
+    def play(self, rounds: int) -> None:
+        """Go on until that many rounds have been played. With 0, only `start` is."""
+        while len(self.rounds) <= rounds:
             try:
-                self._next = self.problem.step(self.state, *block)
-            except BrokenPromise:
-                self.nature.round += bisect.bisect(
-                    range(count), False, key=lambda t: self._breaks(block.take(slice(t + 1)))
-                )
-                raise
-        return block
+                self._turn()
+            except BrokenPromise as error:
+                self._retry(error)
 
-    def _breaks(self, block: Moves) -> bool:
+    def _turn(self) -> None:
+        t, protocol, calls, table = len(self.rounds), self.protocol, meter.calls, self.table
+        self.moves, self._fixed, self._pending, self._fault = [], 0, None, None
+        if self.events is not None:
+            del self.events[t:]
+            self.events.append(seen := [])
+            self._seen = seen
+        if meter.steps > self._stop:
+            raise Overrun
+        meter.steps += table.round_price
+        outer = calls[_PROTOCOL]
+        if table.is_written:
+            calls[_PROTOCOL] = meter.ticket = meter.ticket + 1
+        # Through the class, since a protocol may well count its rounds in `self.round`.
+        step: Any = type(protocol).round if t else type(protocol).start
         try:
-            self.problem.step(self.state, *block)
-        except (BrokenPromise, Undecided) as error:
-            return isinstance(error, BrokenPromise)
-        return False
+            step(protocol, self._nature, self._learner)
+            if failure := self._pending or self._fault:
+                raise failure
+        except BaseException as error:
+            self._fail(self._pending or error, step.__name__)
+        finally:
+            calls[_PROTOCOL] = outer
+        self.rounds.append(tuple(self.moves))
 
-    def play(self, X: Array, y: Array) -> None:
-        started = time.perf_counter()
+    def _fail(self, error: BaseException, method: str) -> NoReturn:
+        """Raise what the error means: a broken promise, a player's fault, or the rules' error."""
+        is_natures = isinstance(error, BrokenPromise | Undecided) or (
+            isinstance(error, Fault) and error.blame == "nature"
+        )
+        if self._fault and not is_natures:
+            error = self._fault
+        failure = self._meaning(error, method)
+        if isinstance(failure, Fault) and failure.blame == "learner" and failure.script is None:
+            failure.script = [*self.rounds, tuple(self.moves)]
+        raise failure
+
+    def _meaning(self, error: BaseException, method: str) -> BaseException:
+        if isinstance(error, Overrun) and (codes := codes_in(error)):
+            return Overrun(self._error(error, method, "did not end within the budget"))
+        if isinstance(error, ArenaError | KeyboardInterrupt) or not self.table.is_written:
+            return error
+        if isinstance(error, Interrupted) and error.blame != "protocol":
+            return error
+        codes, learner = codes_in(error), functions_of(self.table.learner.factory)
+        files = {f.__code__.co_filename for f in learner} - {c.co_filename for c in codes[:1]}
+        if codes and codes[-1].co_filename in files and not isinstance(error, Interrupted):
+            # The protocol called something that the learner had returned.
+            return raised("learner", f"What {self.table.learner.name} returned", error, self._when)
+        return self._error(error, method)
+
+    def _error(self, error: BaseException, method: str, deed: str = "") -> RulesError:
+        return rules_error(type(self.protocol), method, error, self._when, deed)
+
+    @property
+    def _when(self) -> str:
+        return f" in round {len(self.rounds)}" if self.rounds else ""
+
+    def _retry(self, error: BrokenPromise) -> None:
+        """Let a search take back its moves until the round keeps the promise."""
+        tries = furthest = 0
+        while True:
+            moves = self.moves
+            # A long round may keep many promises, and each gets the whole patience.
+            tries, furthest = (tries + 1, furthest) if len(moves) <= furthest else (1, len(moves))
+            if tries > self.mover.patience or not moves:
+                raise self.mover.refusal(error) from None
+            fixed = self._fixed * self.hides_coins
+            if fixed == len(moves) or (self.hides_coins and self.table.takes_coins):
+                raise Undecided(f"a move turned out illegal after coins were tossed: {error}")
+            self.mover.take_back(moves, fixed, tries)
+            self.rewind(again=tries > 1)
+            try:
+                return self._turn()
+            except BrokenPromise as other:
+                error = other
+
+    # Going back
+
+    def save(self) -> Checkpoint:
+        state = None
+        if self.rounds and self._copyable:
+            try:
+                state = snapshot((self.protocol, self._player and self._player.instance))
+            except Uncopyable:
+                self._copyable = False
+        return Checkpoint(tuple(self.rounds), state, self.answer, self._renewals)
+
+    def rewind(self, *, again: bool = False) -> None:
+        """Back to the end of the last whole round."""
+        self._resume(tuple(self.rounds))
+        if not again:
+            self._checkpoint = self.save()
+
+    def _resume(self, rounds: Sequence[tuple[Move, ...]]) -> None:
+        saved, protocol, instance = self._checkpoint, None, None
+        with contextlib.suppress(Uncopyable):
+            protocol, instance = restore(saved.state) if saved.state else (None, None)
+        saved = Checkpoint() if protocol is None else saved
+        self.protocol: Protocol = self.table.protocol(self.seed) if protocol is None else protocol
+        self._player = None if instance is None else self.table.player(0, instance)
+        self.rounds, self.answer, self._renewals = list(saved.rounds), saved.answer, saved.renewals
+        if len(self.rounds) < len(rounds):
+            mover, self.mover = self.mover, _Again(rounds)
+            try:
+                self.play(len(rounds) - 1)
+            finally:
+                self.mover = mover
+
+    # Nature's side
+
+    def _move(self, name: str, space: Space) -> Any:
+        meter.steps += _MOVE_STEPS
         try:
-            predictions = self.learner.play(X, y)
-        except Fault as fault:
-            past, done = self._scores.transcript(), self.learner.round - self._scores.played
-            if past or not self._scores.played:
-                X, y = X[:done], y[:done]
-                fault.moves = Moves(np.r_[past.X, X], np.r_[past.y, y]) if past else Moves(X, y)
-            raise
-        self._seconds += time.perf_counter() - started
-        self._score(self.state, Transcript(X, predictions, y))
-        self.state = self._next
+            if meter.steps > self._stop and not meter.calls[_LEARNER]:
+                raise Overrun
+            value = self.mover.move(self, name, space)
+        except Exception as error:
+            self._pending = error if isinstance(space, Space) else _no_space(space)
+            raise self._pending from error.__cause__
+        self.moves.append((name, value, space))
+        if self._seen is not None:
+            self._seen.append(("move", name, value, space))
+        kind = type(value)
+        return value if kind in _ATOMS else value.copy() if kind is _ARRAY else owned(value)
+
+    def _promise(self, condition: object, why: str = "") -> None:
+        if not condition:
+            self._pending = BrokenPromise(f"it broke its promise{f' ({why})' if why else ''}")
+            raise self._pending
+
+    # The learner's side
+
+    def _call(self, method: str, space: Any, *arguments: object) -> Any:
+        """`ask`; and `tell`, with `_TOLD` for the space. Every round comes through here.
+
+        If the learner fails, the round goes on a little, with a made-up answer. It owes none unless
+        Nature can still complete the round and keep its promise.
+        """
+        if self._fault:
+            raise self._fault
+        if meter.steps > self._stop and not meter.calls[_LEARNER]:
+            raise Overrun
+        given, self._called = [], method
+        for each in arguments:
+            if (kind := type(each)) is _ARRAY:
+                each = each.copy()
+                each.setflags(False)
+            elif kind not in _ATOMS:
+                each = Oracle(self, each) if kind in _FUNCTIONS else self.lent(each)
+            given.append(each)
+        if self._tells:
+            self._seen.append(("told", method, given, None))
+        space = None if (is_told := space is _TOLD) else space
+        try:
+            player = self._player or self.player
+            player.round, started = len(self.rounds), perf_counter()
+            answer = player.ask(method, space, given)
+        except (AttributeError, Fault) as error:
+            return self._failed(error, method, space, arguments)
+        self.seconds += perf_counter() - started
+        if self._pending:
+            raise self._pending
+        if is_told:
+            return None
+        self.answer, self._fixed = answer, len(self.moves)
+        if self._seen is None:
+            return answer
+        self._seen.append(("answer", method, answer, space))
+        return answer if type(answer) in _ATOMS else owned(answer)
+
+    def _tell(self, method: str, *arguments: object) -> None:
+        self._call(method, _TOLD, *arguments)
+
+    def _failed(self, error: Exception, method: str, space: Any, arguments: Sequence[Any]) -> Any:
+        if self._player:
+            self._pending = self._pending or self._misuse(error, method, space, arguments)
+        if self._pending or not isinstance(error, Fault) or error.cause == "hang":
+            raise self._pending or error
+        self._fault = error
+        self.answer = space and space.check(space.draw(np.random.default_rng(0)))
+        return self.answer
+
+    def _misuse(
+        self, error: Exception, method: str, space: object, arguments: Sequence[object]
+    ) -> BaseException | None:
+        """The protocol's own error, if that is why a call to the learner failed."""
+        if not isinstance(space, Space | None):
+            return _no_space(space)
+        if not hasattr(self.player.instance, method):
+            return AttributeError(f"the learner has no `{method}`, which `methods` does not list")
+        if space and space.size == 0:
+            return ValueError(f"no answer is possible, since {space} is empty")
+        # An oracle that is an object is called with no referee in between.
+        cause = error.__cause__
+        kinds = {type(each) for each in (self.protocol, *arguments)} - {self.table.learner.factory}
+        own = {function.__code__ for kind in kinds for function in functions_of(kind)}
+        is_own = isinstance(cause, Exception) and own.intersection(codes_in(cause)[-1:])
+        return cause if is_own and self.table.is_written else None
+
+    def lent(self, value: Any) -> Any:
+        """A copy for the learner. Its arrays are read-only, as the contract has it."""
+        if type(value) is np.ndarray:
+            value = value.copy()
+            value.setflags(False)
+        return _copied(value, self.lent)
+
+    def _rule(self, condition: object, why: str = "") -> None:
+        if not condition:
+            method = self._called or type(self.protocol).methods[0]
+            self._pending = self.player.fault(method, "broke a rule", f": {why}." if why else ".")
+            raise self._fault or self._pending
+
+    def _fresh(self) -> None:
+        self._player, self._renewals = None, self._renewals + 1
 
     # The result
 
-    def _score(self, state: Any, block: Transcript) -> None:
-        self._scores.add(block, self.problem.gains(state, block.X, block.y, block.predictions))
+    def measures(self) -> dict[str, float]:
+        found = self.consult("measures")
+        if not isinstance(found, Mapping):
+            raise self.wrong("measures", f"returned {reprlib.repr(found)}, not a dictionary")
+        measures = {}
+        for name, value in found.items():
+            if isinstance(value, np.ndarray | np.generic) and not value.ndim:
+                value = value.item()
+            if not isinstance(value, numbers.Real) or value != value:
+                raise self.wrong("measures", f"gave {name} = {show_value(value)}, not a number")
+            measures[name] = int(value) if isinstance(value, numbers.Integral) else float(value)
+        return measures
 
-    def match(self, protocol: ProtocolName) -> Match:
-        if self.history:
-            X, y = self.moves()
-            real = isinstance(self.problem.predictions, Interval)
-            predictions = np.array(
-                [r.prediction for r in self.history], float if real else np.int64
-            )
-            self._score(self._opening, Transcript(X, predictions, y))
-        return Match(
-            protocol=protocol,
-            params=self.setup.params,
-            measures=self._scores.totals,
-            curves=self._scores.curves(),
-            transcript=self._scores.transcript(),
-            witness=self.problem.witness(self.state),
-            learner=self.learner.player,
-            seconds=self._seconds,
-            notes=self.learner.notes + self.nature.notes,
-        )
+    def consult(self, method: str, *arguments: object) -> Any:
+        """Call one of the protocol's methods between rounds."""
+        try:
+            with watching_rules():
+                return getattr(type(self.protocol), method)(self.protocol, *arguments)
+        except BaseException as error:
+            raise self._meaning(error, method) from error
+
+    def wrong(self, method: str, deed: str) -> RulesError:
+        kind = type(self.protocol)
+        return RulesError(f"{home(getattr(kind, method))}{kind.__name__}.{method} {deed}.")
+
+
+class Oracle:
+    """A function of the protocol's in the learner's hands.
+
+    What goes wrong in it is not the learner's fault, and the learner cannot swallow it.
+    """
+
+    def __init__(self, referee: Referee, function: Callable[..., Any]) -> None:
+        self._referee, self.__wrapped__ = referee, function
+        self.__name__ = getattr(function, "__name__", "oracle").replace("<lambda>", "oracle")
+
+    def __call__(self, *arguments: object, **keywords: object) -> Any:
+        referee, started = self._referee, perf_counter()
+        meter.steps += 1
+        asked = owned((*arguments, *keywords.values()))
+        referee.answer = query = asked[0] if len(asked) == 1 else asked
+        referee._fixed = len(referee.moves)
+        if referee._seen is not None:
+            referee._seen.append(("query", self.__name__, query, None))
+        try:
+            reply = self.__wrapped__(*owned(arguments), **keywords)
+        except Interrupted as error:
+            # The learner's time ran out, but it may have been spent in this one call.
+            if perf_counter() - started > error.seconds / 2 and not meter.calls[SLOT["nature"]]:
+                referee._pending = referee._error(error, self.__name__)
+            raise
+        except Exception as error:
+            referee._pending = referee._pending or error
+            raise
+        if referee._seen is not None:
+            referee._seen.append(("reply", self.__name__, owned(reply), None))
+        return referee.lent(reply)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    def __reduce__(self) -> NoReturn:
+        raise Uncopyable
+
+
+class _Side(types.SimpleNamespace):
+    def __reduce__(self) -> NoReturn:
+        raise Uncopyable
+
+
+class _Again(Mover):
+    """Moves that were legal under these very coins."""
+
+    def __init__(self, rounds: Sequence[tuple[Move, ...]]) -> None:
+        self._rounds = rounds
+
+    def move(self, referee: Referee, name: str, space: Space) -> Any:
+        moves, i = self._rounds[len(referee.rounds)], len(referee.moves)
+        if i >= len(moves) or moves[i][0] != name:
+            raise Undecided("the match went otherwise when it was played again")
+        _, value, old = moves[i]
+        return value if old == space or old is None else space.check(space.load(old.store(value)))
+
+
+@contextlib.contextmanager
+def watching_rules() -> Iterator[None]:
+    outer = meter.enter(_PROTOCOL)
+    try:
+        yield
+    finally:
+        meter.calls[_PROTOCOL] = outer
+
+
+def rules_error(
+    kind: type, method: str, error: BaseException, when: str = "", deed: str = ""
+) -> RulesError:
+    who = f"{kind.__name__}.{method}"
+    text = raised("nature", who, error, when, home(getattr(kind, method, None))).message
+    return RulesError(f"{text.partition(who)[0]}{who} {deed}{when}." if deed else text)
+
+
+def owned(value: Any) -> Any:
+    """A copy that can be changed without harm to the record."""
+    return value.copy() if type(value) is np.ndarray else _copied(value, owned)
+
+
+def _copied(value: Any, copy: Callable[[Any], Any]) -> Any:
+    if (kind := type(value)) is list or kind is tuple:
+        meter.steps += len(value) / 100
+        return kind([each if type(each) in _ATOMS else copy(each) for each in value])
+    if kind is dict:
+        return {key: copy(each) for key, each in value.items()}
+    return value.copy() if isinstance(value, set | dict | list | bytearray) else value
+
+
+def _no_space(found: object) -> TypeError:
+    return TypeError(f"{reprlib.repr(found)} is no space, as arena.Choice or arena.Reals makes")

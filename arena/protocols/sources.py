@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import functools
 import math
 import reprlib
+from collections.abc import Iterator
 from typing import Any
 
+import attrs
 import numpy as np
 
+from arena.model.concepts import ConceptClass
 from arena.model.distributions import FiniteDistribution
 from arena.model.errors import BrokenPromise
 from arena.model.labelled import LabelledProblem
@@ -17,25 +21,31 @@ from arena.model.labels import read_label
 from arena.model.meter import meter
 from arena.model.numbers import Array, Interval, check_size, read_only, rounding
 from arena.model.records import Moves
+from arena.model.scripts import Script
+from arena.model.spaces import Space
+from arena.players.calls import Player
 from arena.protocols.learners import CheckedHypothesis
-from arena.protocols.referee import promise_of, read_examples
-from arena.protocols.seats import Seat
+from arena.protocols.online import read_examples
 
 MISS = 1e-12
 """The chance that the interval of an estimated risk misses the true risk, on each side."""
 
 _TEST_SIZE = 20_000
+_VARIED_NUMBERS = 50_000
+"""In a larger distribution, one point makes no difference."""
 
 
 class Source:
     """A distribution, and the Nature to blame for it. With no Nature, `BrokenPromise` is raised."""
 
     def __init__(
-        self, problem: LabelledProblem, distribution: Any, nature: Seat | None, bound: bool = True
+        self, problem: LabelledProblem, distribution: Any, nature: Player | None, bound: bool = True
     ) -> None:
         self.problem, self.distribution, self._nature = problem, distribution, nature
         self._step = problem.step if bound else lambda state, X, y: state
         self.support: Moves | None = None
+        self.pinned: Moves | None = None
+        """A sample that every trial gets, in place of a new one."""
         with self._promise():
             if not callable(getattr(distribution, "sample", None)):
                 found = reprlib.repr(distribution)
@@ -48,10 +58,19 @@ class Source:
         # Scoring on another distribution leaves the protocol, so no promise covers that one.
         self.scored = self if other is None else Source(problem, other, nature, bound=False)
 
+    @property
+    def witness(self) -> Any:
+        return self.state.witness if isinstance(self.problem, ConceptClass) else None
+
+    def pinning(self, sample: Moves | None) -> Source:
+        other = copy.copy(self)
+        other.pinned, other.scored = sample, other if self.scored is self else self.scored
+        return other
+
     def _promise(self) -> contextlib.AbstractContextManager[None]:
         if self._nature is None:
             return contextlib.nullcontext()
-        return promise_of(self._nature, "distribution")
+        return self._nature.promising("distribution")
 
     def _ask(self, method: str, *arguments: object) -> Any:
         assert self._nature is not None
@@ -62,6 +81,8 @@ class Source:
         """m checked examples. `more` holds them to the same promise as the last sample."""
         check_size("The sample", m, self.problem.domain.d)
         meter.steps += 2 + m * (8 + self.problem.domain.d) / 1000
+        if self.pinned and not more:
+            return self.pinned.take(np.arange(m) % len(self.pinned.y))
         if self.support is not None:
             rows = self.distribution.rows(m, rng)
             return Moves(read_only(self.support.X[rows]), self.support.y[rows])
@@ -90,7 +111,7 @@ class Source:
         size = max(1000, min(_TEST_SIZE, 2**23 // self.problem.domain.d))
         X, y = self.sample(size, rng, more=True)
         losses = self.problem.loss(y, hypothesis.predict(X))
-        interval = _mean_interval(losses, self.problem.ranges("fit")["risk"].high)
+        interval = _mean_interval(losses, self.problem.ranges("fit")["risk"])
         if stated is None:
             return float(losses.mean()), interval
         with self._promise():
@@ -102,6 +123,9 @@ class Source:
         return stated, None
 
     def _stated_risk(self, hypothesis: CheckedHypothesis) -> float | None:
+        if isinstance(self.problem, ConceptClass) and not self.problem._is_plain:
+            # A closed form that came with the class is for the 0-1 loss, and this one has another.
+            return None
         answer = self._ask("risk", hypothesis) if hasattr(self.distribution, "risk") else None
         risk = read_label(self.problem.ranges("fit")["risk"], answer)
         with self._promise():
@@ -110,10 +134,10 @@ class Source:
         return risk
 
 
-def _mean_interval(losses: Array, most: float) -> Interval:
+def _mean_interval(losses: Array, span: Interval) -> Interval:
     """Clopper and Pearson's interval for 0/1 losses; for others Anderson's, from the DKW band."""
-    n = len(losses)
-    if losses.dtype.kind == "i" and most == 1:
+    n, (least, most) = len(losses), span
+    if losses.dtype.kind == "i" and span == (0, 1):
         from scipy.special import betaincinv
 
         k = int(losses.sum())
@@ -121,4 +145,64 @@ def _mean_interval(losses: Array, most: float) -> Interval:
         return Interval(low, 1 - float(betaincinv(n - k, k + 1, MISS)) if k < n else 1.0)
     moved = math.ceil(math.sqrt(-math.log(MISS) * n / 2))
     ordered = np.sort(losses)
-    return Interval(ordered[:-moved].sum() / n, (ordered[moved:].sum() + moved * most) / n)
+    low, high = ordered[:-moved].sum() + moved * least, ordered[moved:].sum() + moved * most
+    return Interval(low / n, high / n)
+
+
+@attrs.frozen(eq=False)
+class Distributions(Space):
+    """Labelled distributions as Nature's move. Drawn ones make a risk above `scale` likely."""
+
+    problem: LabelledProblem
+    scale: float
+
+    def check(self, value: Any, /) -> Source:
+        if not isinstance(value, Source):
+            return Source(self.problem, value, None)
+        if value.problem is self.problem:
+            return value
+        return Source(self.problem, value.distribution, value._nature)
+
+    def draw(self, rng: np.random.Generator) -> FiniteDistribution:
+        return self.problem.propose_distribution(rng, self.scale)
+
+    def near(self, value: Source, rng: np.random.Generator, /) -> FiniteDistribution:
+        """One point's weight is changed, or the point is moved, or it is split in two."""
+        if value.support is None or value.support.X.size > _VARIED_NUMBERS:
+            return self.draw(rng)
+        X, y, weights = (each.copy() for each in (*value.support, value.distribution.weights))
+        i, change = int(rng.integers(len(y))), rng.choice(["weigh", "heaviest", "split", "move"])
+        if change == "weigh":
+            weights[i] *= np.exp(rng.normal() * rng.choice([0.05, 0.7]))
+        elif change == "heaviest":
+            weights[weights.argmax()] *= np.exp(rng.normal() * 0.5)
+        else:
+            if change == "split":
+                weights[i] /= 2
+                X, y, weights = (
+                    np.concatenate([each, each[i : i + 1]]) for each in (X, y, weights)
+                )
+            X[i] = self.problem.domain.near(X[i], rng)
+            if value.witness is not None:
+                y[i] = value.witness.predict(X[i : i + 1])[0]
+        return FiniteDistribution(X, y, weights)
+
+    def simpler(self, value: Source, /) -> Iterator[FiniteDistribution]:
+        """The heaviest points alone, or all but one, or even weights."""
+        if value.support is None or value.support.X.size > _VARIED_NUMBERS:
+            return
+        P = merged(value.distribution)
+        order, count = np.argsort(-P.weights, kind="stable"), len(P.y)
+        sizes = {1, 2, 3, count // 4, count // 2, count - 1} & set(range(1, count))
+        parts = [order[:kept] for kept in sorted(sizes)]
+        parts += [np.delete(order, i) for i in range(count - 1) if count <= 8]
+        yield from (FiniteDistribution(P.X[rows], P.y[rows], P.weights[rows]) for rows in parts)
+        if np.ptp(P.weights) > 1e-12:
+            yield FiniteDistribution(P.X, P.y)
+
+
+def merged(P: FiniteDistribution) -> FiniteDistribution:
+    """The same distribution, with each example listed once."""
+    names = Script((P.X, P.y)).symbols()
+    _, first = np.unique(names, return_index=True)
+    return FiniteDistribution(P.X[first], P.y[first], np.bincount(names, P.weights))

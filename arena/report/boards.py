@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 import statistics
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from arena.claims.display import harmless, number, table
 from arena.claims.parameters import show_params
 from arena.model.records import Params
-from arena.report.standings import Point, Run, Section, Standing, rulings_of, tally
+from arena.model.showing import number
+from arena.report.standings import Point, Section, Standing
 
 _HEADLINES = ("test_error", "regret", "mistakes", "loss", "risk", "training_error", "tv", "error")
 
@@ -28,10 +27,12 @@ def headline(section: Section, point: Point) -> str | None:
     return next((name for name in choices if name in point.measures), None)
 
 
-def by_measure(run: Run, section: Section) -> dict[str, dict[tuple[str, str], Standing]]:
+def by_measure(
+    run: Iterable[Standing], section: Section
+) -> dict[str, dict[tuple[str, str], Standing]]:
     """A standing for each learner and Nature. Online and batch learners are compared apart."""
     groups: dict[str, dict[tuple[str, str], Standing]] = {}
-    for each in run.results:
+    for each in run:
         mine = each.experiment == section.name and each.job == "play" and each.points
         if mine and (measure := headline(section, each.points[0])):
             groups.setdefault(measure, {}).setdefault((each.learner, each.nature or ""), each)
@@ -102,8 +103,8 @@ def _sizes(standing: Standing) -> Board:
     return Board(caption, ["parameters", "m", "interval", "proved enough"], rows)
 
 
-def boards(run: Run, section: Section) -> Iterator[Board]:
-    own = [each for each in run.results if each.experiment == section.name]
+def boards(run: Iterable[Standing], section: Section) -> Iterator[Board]:
+    own = [each for each in run if each.experiment == section.name]
     yield from (_leaderboard(*group) for group in by_measure(run, section).items())
     yield from (_sizes(each) for each in own if each.job == "samples" and each.points)
     if worst := [each for each in own if each.job == "worst" and each.points]:
@@ -114,29 +115,6 @@ def boards(run: Run, section: Section) -> Iterator[Board]:
         yield Board("skipped", ["learner", "Nature", "reason"], list(skipped))
 
 
-def remarks(run: Run, section: Section) -> list[str]:
-    own = (each for each in run.results if each.experiment == section.name and each.job == "play")
+def remarks(run: Iterable[Standing], section: Section) -> list[str]:
+    own = (each for each in run if each.experiment == section.name and each.job == "play")
     return list({f"{s.learner}, {s.nature}: {note}": None for s in own for note in s.notes})[:12]
-
-
-def describe_run(run: Run) -> str:
-    lines, rulings = [], rulings_of(run)
-    for section in run.sections:
-        body = []
-        for ruling in (each for each in rulings if each.gravest.experiment == section.name):
-            standing, (word, comma, rest) = ruling.gravest, ruling.word.partition(",")
-            who = " against ".join(filter(None, [standing.learner, standing.nature]))
-            alike = sum(each.verdict == standing.verdict for each in ruling.standings) - 1
-            who += f", and likewise {alike} more" * bool(alike)
-            body += [f"{word.upper()}{comma}{rest}  {standing.claim or ''}  ({who})"]
-            body += [f"  {standing.message}"]
-            if ruling.code and standing.counterexample:
-                body += [f"  arena replay {standing.counterexample}"]
-        for board in boards(run, section):
-            body += [board.caption, textwrap.indent(table(board.columns, board.rows), "  ")]
-        lines += [section.name, textwrap.indent("\n".join(body), "  "), ""]
-    if rulings:
-        lines += [f"Verdicts: {tally(rulings)}."]
-    played = f"Played {run.played:,} new trials. " * any(s.job == "play" for s in run.results)
-    lines += [f"{played}The report is {run.folder / 'report.html'}"]
-    return harmless("\n".join(lines))

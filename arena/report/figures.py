@@ -16,7 +16,8 @@ from arena.claims.display import harmless
 from arena.claims.parameters import show_params
 from arena.model.records import Params
 from arena.report.boards import by_measure
-from arena.report.standings import Point, Run, Section, Standing
+from arena.report.runs import Run
+from arena.report.standings import Point, Section, Standing
 
 STYLE: Any = {
     "font.size": 9,

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from arena.claims.display import harmless, number, table
+from arena.claims.display import harmless
 from arena.claims.parameters import show_params
-from arena.data.playing import DataJob
+from arena.claims.verdicts import Story, describe_story
 from arena.model.records import Match
+from arena.model.showing import number
+from arena.players.calls import reporting_rules
+from arena.protocols.recorded import DataJob
 from arena.report.documents import plain
-from arena.search.stories import show_input
 
-_SHOWN_ROUNDS = 30
 LISTED_NUMBERS = 100_000
 
 
@@ -32,38 +33,23 @@ def match_document(match: Match) -> dict[str, Any]:
     }
     if isinstance(match.answer, np.ndarray) and match.answer.size <= LISTED_NUMBERS:
         document["estimate"] = match.answer
-    if match.protocol != "batch" and match.transcript:
-        document["transcript"] = [each._asdict() for each in match.transcript]
     return dict(plain(document))
 
 
+@reporting_rules()
 def data_document(job: DataJob) -> dict[str, Any]:
     played = job.play()
     about = {"rows": played.rows, "features": played.features, "labels": played.labels}
     return match_document(played.match) | about
 
 
-def describe_match(title: str, document: Mapping[str, Any]) -> str:
+def describe_match(title: str, document: Mapping[str, Any], story: Story) -> str:
     lines = [f"{title}: {document['protocol']}, {show_params(document['params'])}"]
     if "rows" in document:
         lines.append(f"{document['rows']:,} rows, {document['features']:,} features")
     if labels := document.get("labels"):
         lines.append("labels: " + ", ".join(f"{name} → {y:g}" for name, y in labels.items()))
-    if rounds := document.get("transcript"):
-        rows = [
-            (
-                str(t),
-                show_input(np.array(each["x"])),
-                number(each["prediction"]),
-                number(each["y"]),
-                "mistake"
-                * (isinstance(each["prediction"], int) and each["prediction"] != each["y"]),
-            )
-            for t, each in enumerate(rounds, 1)
-        ]
-        if len(rows) > _SHOWN_ROUNDS:
-            rows[_SHOWN_ROUNDS - 6 : -5] = [("…", "", "", "", "")]
-        lines.append(table(("round", "x", "predicted", "label", ""), rows))
+    lines += describe_story(story)
     for name, value in document["measures"].items():
         low, high = document["intervals"].get(name, (None, None))
         ends = (

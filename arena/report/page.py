@@ -12,10 +12,12 @@ from pathlib import Path
 
 import jinja2
 
-from arena.claims.display import describe_coverage, harmless
+from arena.claims.display import harmless
+from arena.claims.verdicts import describe_coverage
 from arena.data.structuring import write_bytes, write_text
 from arena.report.boards import boards, remarks
-from arena.report.standings import Run, Section, rulings_of, tally
+from arena.report.runs import Run
+from arena.report.standings import Section, rulings_of, tally
 
 
 def _figures(run: Run, section: Section, number: int) -> Iterator[dict[str, str]]:

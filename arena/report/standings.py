@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 import attrs
 
-from arena.claims.display import Printable
 from arena.claims.verdicts import EXIT_CODES, Result
 from arena.model.numbers import Array, Interval
 from arena.model.records import Params
@@ -89,35 +87,10 @@ class Ruling:
         return word
 
 
-@attrs.frozen(kw_only=True, repr=False)
-class Run(Printable):
-    scenario: str
-    seed: int
-    versions: Mapping[str, str]
-    folder: Path
-    played: int
-    """The trials that this call played. The rest came from the store."""
-    results: tuple[Standing, ...]
-    sections: tuple[Section, ...] = attrs.field(repr=False, metadata=UNLISTED)
-
-    @property
-    def exit_code(self) -> int:
-        """0 if every verdict was as expected."""
-        return max((ruling.code for ruling in rulings_of(self)), default=0)
-
-    def __iter__(self) -> Iterator[Standing]:
-        return iter(self.results)
-
-    def __str__(self) -> str:
-        from arena.report.boards import describe_run
-
-        return describe_run(self)
-
-
-def rulings_of(run: Run) -> list[Ruling]:
+def rulings_of(run: Iterable[Standing]) -> list[Ruling]:
     """The claims, and whatever else went wrong."""
     groups: dict[object, list[Standing]] = {}
-    for i, each in enumerate(run.results):
+    for i, each in enumerate(run):
         if (each.claim and each.job != "samples") or EXIT_CODES[each.verdict]:
             key = each.experiment, each.learner, each.problem, each.claim
             # A learner's own claims may repeat a text with other parameters.

@@ -1,1 +1,1 @@
-"""Finding and building plugins, and the processes in which they run."""
+"""Where matches run: this process, watched workers, and numba."""

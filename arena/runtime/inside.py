@@ -17,12 +17,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arena.model.errors import Fault, Interrupted, Side
-from arena.model.meter import SLOT, meter
+from arena.model.errors import Fault, Interrupted
+from arena.model.meter import BLAMED, SLOT, meter
 
 T = TypeVar("T")
 
-SIGNALS: dict[Side, int] = {"learner": signal.SIGUSR1, "nature": signal.SIGUSR2}
+INTERRUPT = signal.SIGUSR1
 _IMPORT_SECONDS = 120
 _ORPHAN_SECONDS = 10
 _PRINT = print
@@ -62,7 +62,7 @@ def prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
 
     def interrupt(number: int, frame: types.FrameType | None) -> None:
         nonlocal importing
-        side = next(side for side, each in SIGNALS.items() if each == number)
+        side = list(SLOT)[meter.calls[BLAMED]]
         names = {each.f_code.co_name for each, _ in traceback.walk_stack(frame)}
         if "_find_and_load" in names and importing < _IMPORT_SECONDS:
             # Importing a large library is no hang, so the call's time starts again.
@@ -71,9 +71,8 @@ def prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
         elif meter.calls[SLOT[side]]:
             raise Interrupted(side, timeout)
 
-    for number in SIGNALS.values():
-        signal.signal(number, interrupt)
-        faulthandler.register(number, stack, all_threads=False, chain=True)
+    signal.signal(INTERRUPT, interrupt)
+    faulthandler.register(INTERRUPT, stack, all_threads=False, chain=True)
     threading.Thread(target=_follow, args=(parent, timeout), daemon=True).start()
     return os.getpid()
 

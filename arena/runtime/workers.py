@@ -16,16 +16,19 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from arena.model.errors import Fault, Side, UsageError
-from arena.model.meter import SLOT
-from arena.protocols.seats import place
-from arena.runtime.inside import SIGNALS, guard, prepare, shared_calls
+from arena.model.errors import Fault, Party, UsageError
+from arena.model.meter import BLAMED, PAGE_BYTES, SLOT
+from arena.players.calls import place
+from arena.runtime.inside import INTERRUPT, guard, prepare, shared_calls
 
 T = TypeVar("T")
 Item = TypeVar("Item")
 
 DEFAULT_TIMEOUT = 10.0
 DATA_TIMEOUT = 600.0
+
+Progress = Callable[[int, int], None]
+"""Told how many pieces of work are done, and of how many."""
 
 _POLL = 0.05
 _GRACE = 1.0
@@ -35,7 +38,7 @@ _ENVIRONMENT = {
 }
 
 
-class Crew:
+class WorkerPool:
     """The workers of one command. None outlives the `with` block, however that ends."""
 
     def __init__(
@@ -44,7 +47,7 @@ class Crew:
         timeout: float,
         *,
         quiet: bool = True,
-        on_dismissal: Callable[[], None] = lambda: None,
+        on_close: Callable[[], None] = lambda: None,
     ) -> None:
         import loky
         import psutil
@@ -58,27 +61,27 @@ class Crew:
         self._workers: set[Worker] = set()
         self._warm: list[Worker] = []
         self._lock = threading.Lock()
-        self._own, self._on_dismissal = threading.local(), on_dismissal
-        self.dismissed = False
+        self._own, self._on_close = threading.local(), on_close
+        self.closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.dismiss()
+        self.close()
 
-    def dismiss(self) -> None:
+    def close(self) -> None:
         with self._lock:
-            self.dismissed = True
+            self.closed = True
             workers, self._workers = self._workers, set()
         for worker in workers:
             worker.stop()
-        self._on_dismissal()
+        self._on_close()
 
-    def hire(self) -> Worker:
+    def spawn(self) -> Worker:
         """A fresh process, which starts to load at once."""
         with self._lock:
-            if self.dismissed:
+            if self.closed:
                 raise concurrent.futures.CancelledError
             worker = Worker(self)
             self._workers = {each for each in self._workers if each.alive} | {worker}
@@ -93,20 +96,20 @@ class Crew:
         if worker and last != owner:
             worker.stop()
         if worker is None or not worker.alive:
-            self._warm.append(worker := self.hire())
+            self._warm.append(worker := self.spawn())
         self._own.held = worker, owner
         assert isinstance(worker, Worker)
         return worker
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         """Call a function in a process of its own."""
-        with contextlib.closing(self.hire()) as worker:
+        with contextlib.closing(self.spawn()) as worker:
             return worker.run(function, *arguments)
 
     def map(self, job: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
         """`job` for each item, `jobs` at a time, in the order in which they finish.
 
-        A job runs in a thread of this process, and hires the workers that it needs.
+        A job runs in a thread of this process, and spawns the workers that it needs.
         """
         try:
             yield from self._map(job, iter(items))
@@ -126,23 +129,23 @@ class Crew:
                     done, running = concurrent.futures.wait(running, return_when="FIRST_COMPLETED")
                     yield from (future.result() for future in done)
             except BaseException:
-                self.dismiss()
+                self.close()
                 raise
 
 
 class Worker:
     """One process. A pool of one keeps its death from touching any other."""
 
-    def __init__(self, crew: Crew) -> None:
+    def __init__(self, pool: WorkerPool) -> None:
         import loky
 
-        self._crew = crew
+        self._owner = pool
         self._folder = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
         folder = Path(self._folder.name)
-        (folder / "calls").write_bytes(bytes(16))
+        (folder / "calls").write_bytes(bytes(PAGE_BYTES))
         self._calls, self._stack = shared_calls(folder), folder / "stack"
         self._pool = loky.ProcessPoolExecutor(1, env=_ENVIRONMENT)
-        self._pid = self._pool.submit(prepare, folder, os.getpid(), crew.timeout, crew.quiet)
+        self._pid = self._pool.submit(prepare, folder, os.getpid(), pool.timeout, pool.quiet)
         self._stopping = threading.Lock()
         self.alive = True
 
@@ -161,7 +164,7 @@ class Worker:
         from loky.process_executor import BrokenProcessPool
 
         try:
-            watch = _Watch(psutil.Process(self._pid.result()), self._calls, self._crew)
+            watch = _Watch(psutil.Process(self._pid.result()), self._calls, self._owner)
             future: concurrent.futures.Future[T] = self._pool.submit(guard, function, *arguments)
             while not concurrent.futures.wait([future], _POLL).done:
                 with contextlib.suppress(psutil.Error):
@@ -178,49 +181,53 @@ class Worker:
                 side, f"killed its process ({code[1] if code else 'no code'})."
             ) from None
 
-    def _lost(self, side: Side, deed: str) -> Fault:
+    def _lost(self, side: Party, deed: str) -> Fault | UsageError:
         dump = self._stack.read_text(errors="replace").rpartition("most recent call first")[2]
         frames = re.findall(r'File "(.*)", line (\d+)', dump)
         self.stop()
         where = place([(file, int(line)) for file, line in reversed(frames)])
-        return Fault(side, f"{where}The {side} {deed}", "death")
+        message = f"{where}The {side} {deed}"
+        return UsageError(message) if side == "protocol" else Fault(side, message, "death")
 
 
 class _Watch:
     """Charges each call the processor time that it used, and any time that it slept."""
 
-    def __init__(self, process: Any, calls: memoryview, crew: Crew) -> None:
-        self._process, self._calls, self._crew = process, calls, crew
+    def __init__(self, process: Any, calls: memoryview, pool: WorkerPool) -> None:
+        self._process, self._calls, self._owner = process, calls, pool
         self._cpu, self._clock = sum(process.cpu_times()[:2]), time.monotonic()
-        self._used: dict[Side, tuple[int, float]] = {}
+        self._used: dict[Party, tuple[int, float]] = {}
         self._warned: set[int] = set()
 
-    def look(self) -> tuple[Side, str] | None:
+    def look(self) -> tuple[Party, str] | None:
         cpu, clock = sum(self._process.cpu_times()[:2]), time.monotonic()
         asleep = self._process.status() != "running"
         spent = max(cpu - self._cpu, (clock - self._clock) * asleep)
         self._cpu, self._clock = cpu, clock
         if (side := _in_call(self._calls)) is None:
             return None
-        if self._process.memory_info().rss > self._crew.memory:
-            self._process.send_signal(SIGNALS[side])
+        if self._process.memory_info().rss > self._owner.memory:
+            self._interrupt(side)
             time.sleep(_POLL)
-            return side, f"ran out of memory: it took over {self._crew.memory / 2**30:.1f} GiB."
+            return side, f"ran out of memory: it took over {self._owner.memory / 2**30:.1f} GiB."
         ticket = self._calls[SLOT[side]]
         last, used = self._used.get(side, (0, 0.0))
         used = used + spent if ticket == last else 0.0
         self._used[side] = ticket, used
-        if used > self._crew.timeout and ticket not in self._warned:
+        if used > self._owner.timeout and ticket not in self._warned:
             # Python code is interrupted and reports its own fault. A loop in C has to be killed.
             self._warned.add(ticket)
-            self._used[side] = ticket, self._crew.timeout
-            self._process.send_signal(SIGNALS[side])
-        elif used > self._crew.timeout + _GRACE:
-            seconds = f"{self._crew.timeout:g} s"
+            self._used[side] = ticket, self._owner.timeout
+            self._interrupt(side)
+        elif used > self._owner.timeout + _GRACE:
+            seconds = f"{self._owner.timeout:g} s"
             return side, f"hung: no return after {seconds}. If it is only slow, raise --timeout."
         return None
 
+    def _interrupt(self, side: Party) -> None:
+        self._calls[BLAMED] = SLOT[side]
+        self._process.send_signal(INTERRUPT)
 
-def _in_call(calls: memoryview) -> Side | None:
-    """The learner comes first, because Nature calls its clones and never the reverse."""
+
+def _in_call(calls: memoryview) -> Party | None:
     return next((side for side, slot in SLOT.items() if calls[slot]), None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import attrs
@@ -14,26 +14,24 @@ from arena.claims.verdicts import Findings, Result
 from arena.data.structuring import prepare_folder
 from arena.model.errors import Fault, Misfit, UsageError
 from arena.model.records import Params
-from arena.runtime.casting import Loaded, reject_unused
-from arena.runtime.catalogue import declared_claims
-from arena.runtime.playing import Options, split_options
-from arena.runtime.plugins import Plugin
-from arena.runtime.workers import DEFAULT_TIMEOUT, Crew
-from arena.search import files
-from arena.search.hunt import Outcome, hunt
-from arena.search.jobs import DEFAULT_ALPHA, DEFAULT_BUDGET, Counterexample, Job, check_alpha
-from arena.search.rerun import rerun
-from arena.search.scope import Scope
-
-Progress = Callable[[int, int], None]
-"""Told how many pieces of work are done, and of how many."""
+from arena.players.calls import reporting_rules
+from arena.players.catalogue import declared_claims
+from arena.players.constructors import Loaded, Options, Rules, reject_unused, split_options
+from arena.players.plugins import Plugin
+from arena.runtime.workers import DEFAULT_TIMEOUT, Progress, WorkerPool
+from arena.search import database
+from arena.search.engine import Outcome, falsify
+from arena.search.jobs import DEFAULT_ALPHA, DEFAULT_BUDGET, Job, check_alpha, check_budget
+from arena.search.parameters import ParameterSpace
+from arena.search.replay import rerun
 
 
+@reporting_rules()
 def fuzz(
     learner: object,
     *,
     problem: object = None,
-    claim: str | None = None,
+    claim: str | Sequence[str] | None = None,
     params: Params | None = None,
     where: str | None = None,
     options: Options | None = None,
@@ -48,24 +46,23 @@ def fuzz(
     compiled: bool = False,
     progress: Progress | None = None,
 ) -> Findings:
-    """Attack a claim, or without one the learner's own `claims`. `learner` may be a list.
+    """Attack a claim, or without one the learner's own `claims`.
 
+    `learner` and `claim` may be lists, and each pair gets a result.
     Counterexamples are saved in the folder `out`, and those found there are tried first.
     With `nature`, that Nature alone attacks.
     """
-    own, natures = split_options(options)
+    own, natures = split_options(options, nature)
     named = learner if isinstance(learner, list | tuple) else [learner]
     learners = [Plugin.of("learner", each, own) for each in named]
-    _check_call(learners, problem, claim, budget, alpha)
-    if natures and nature is None:
-        raise UsageError(f"The option nature.{min(natures)} needs a Nature: give --nature.")
+    claims = [claim] if isinstance(claim, str) else list(dict.fromkeys(claim or ()))
+    _check_call(learners, problem, claims, budget, alpha)
     folder = None if out is None else Path(out)
     if folder and folder.exists():
         prepare_folder(folder)
     template = Job(
         learner=learners[0],
         problem=Plugin("problem", "", "") if problem is None else Plugin.of("problem", problem),
-        claim=claim or "",
         params=params or {},
         where=where,
         nature=None if nature is None else Plugin.of("nature", nature, natures),
@@ -74,8 +71,8 @@ def fuzz(
         budget=budget,
         compiled=compiled,
     )
-    with Crew(jobs, timeout) as crew:
-        work = plan_jobs(crew, template, learners)
+    with WorkerPool(jobs, timeout) as pool:
+        work = plan_jobs(pool, template, learners, claims)
         tests = sum(
             isinstance(j, Job) and isinstance(parse_claim(j.claim), OnAverage) for j in work
         )
@@ -84,16 +81,16 @@ def fuzz(
             if isinstance(job := work[index], Result):
                 return index, job
             try:
-                saved = files.saved_for(job, folder) if folder else ()
+                saved = database.saved_for(job, folder) if folder else ()
                 shared = attrs.evolve(job, alpha=alpha / max(tests, 1), saved=saved)
-                return index, attack(crew, shared, folder, alone=len(work) == 1)
+                return index, attack(pool, shared, folder, alone=len(work) == 1)
             except UsageError as error:
                 if len(work) == 1:
                     raise
                 return index, _unattacked(job.learner, job, error)
 
         results: dict[int, Result] = {}
-        for index, result in crew.map(settle, range(len(work))):
+        for index, result in pool.map(settle, range(len(work))):
             results[index] = result
             if progress:
                 progress(len(results), len(work))
@@ -103,16 +100,15 @@ def fuzz(
 
 
 def _check_call(
-    learners: list[Plugin], problem: object, claim: str | None, budget: int, alpha: float
+    learners: list[Plugin], problem: object, claims: list[str], budget: int, alpha: float
 ) -> None:
     if not learners:
         raise UsageError("Name at least one learner.")
-    if claim is not None:
+    for claim in claims:
         parse_claim(claim)
         if problem is None:
             raise UsageError("A claim needs a problem: give --problem.")
-    if not budget >= 1:
-        raise UsageError(f"The budget must be at least 1 step, not {budget}.")
+    check_budget(budget)
     check_alpha(alpha)
 
 
@@ -129,8 +125,8 @@ def _unattacked(learner: Plugin, job: Job, error: UsageError | Fault) -> Result:
     )
 
 
-def _inspect(player: Plugin) -> tuple[frozenset[str], tuple[Claim, ...]]:
-    loaded = Loaded(player)
+def _inspect(player: Plugin, problem: Plugin | None) -> tuple[frozenset[str], tuple[Claim, ...]]:
+    loaded = Rules(problem).learner(player) if problem and problem.name else Loaded(player)
     claims = declared_claims(loaded)
     if isinstance(player.source, str):
         # A problem's class from the learner's own file travels as its address.
@@ -141,29 +137,32 @@ def _inspect(player: Plugin) -> tuple[frozenset[str], tuple[Claim, ...]]:
     return loaded.wanted, claims
 
 
-def plan_jobs(crew: Crew, template: Job, learners: list[Plugin]) -> list[Job | Result]:
+def plan_jobs(
+    pool: WorkerPool, template: Job, learners: list[Plugin], texts: Sequence[str]
+) -> list[Job | Result]:
     """A job for each learner and claim. Mistakes in the call are raised here, before any search."""
-    used: frozenset[str] = Scope(template).used if template.claim else frozenset()
-    if template.claim and template.params.keys() <= used:
-        return [attrs.evolve(template, learner=each) for each in learners]
+    stated = [attrs.evolve(template, claim=text) for text in texts]
+    used = frozenset[str]().union(*(ParameterSpace(job).used for job in stated))
+    if stated and template.params.keys() <= used:
+        return [attrs.evolve(job, learner=each) for each in learners for job in stated]
     work: list[Job | Result] = []
     for learner in learners:
         try:
             # A class that was passed in is loaded already.
-            here = isinstance(learner.source, type)
-            wanted, claims = _inspect(learner) if here else crew.run(_inspect, learner)
-            own = attrs.evolve(template, learner=learner)
-            jobs = [own] if template.claim else list(_declared(own, claims))
+            here, about = isinstance(learner.source, type), (learner, template.problem)
+            wanted, claims = _inspect(*about) if here else pool.run(_inspect, *about)
+            jobs = [attrs.evolve(job, learner=learner) for job in stated]
+            jobs = jobs or list(_declared(attrs.evolve(template, learner=learner), claims))
         except (Fault, UsageError) as error:
             if len(learners) == 1 and isinstance(error, UsageError):
                 raise
-            work.append(_unattacked(learner, template, error))
+            work += [_unattacked(learner, job, error) for job in stated or [template]]
             continue
-        used = used.union(wanted, *(Scope(job).used for job in jobs))
+        used = used.union(wanted, *(ParameterSpace(job).used for job in jobs))
         work += jobs
     if template.nature:
         with contextlib.suppress(Fault):
-            used |= crew.run(_inspect, template.nature)[0]
+            used |= pool.run(_inspect, template.nature, None)[0]
     if any(isinstance(job, Job) for job in work):
         reject_unused(template.params, used)
     return work
@@ -190,23 +189,23 @@ def _declared(job: Job, claims: tuple[Claim, ...]) -> Iterator[Job]:
         )
 
 
-def attack(crew: Crew, job: Job, folder: Path | None, *, alone: bool = False) -> Result:
+def attack(pool: WorkerPool, job: Job, folder: Path | None, *, alone: bool = False) -> Result:
     """Search in one process, and confirm in another. `alone` starts the second one early."""
-    result = _attack(crew, job, folder, alone)
+    result = _attack(pool, job, folder, alone)
     if job.compiled and result.verdict == "fault" and result.story is None:
         # Unless the interpreter replayed it, the fault may lie in how numba runs the learner.
-        return _attack(crew, attrs.evolve(job, compiled=False), folder, alone)
+        return _attack(pool, attrs.evolve(job, compiled=False), folder, alone)
     return result
 
 
-def _attack(crew: Crew, job: Job, folder: Path | None, alone: bool) -> Result:
-    searcher, fresh = crew.hire(), crew.hire() if alone else None
+def _attack(pool: WorkerPool, job: Job, folder: Path | None, alone: bool) -> Result:
+    searcher, fresh = pool.spawn(), pool.spawn() if alone else None
     try:
-        outcome = searcher.run(hunt, job)
+        outcome = searcher.run(falsify, job)
         searcher.stop()
         if outcome.counterexample is None:
             return outcome.result
-        fresh = fresh or crew.hire()
+        fresh = fresh or pool.spawn()
         result, stands = _confirmed(outcome, fresh.run(rerun, outcome.counterexample))
     except Fault as fault:
         return job.faulted(fault)
@@ -214,7 +213,7 @@ def _attack(crew: Crew, job: Job, folder: Path | None, alone: bool) -> Result:
         for worker in filter(None, (searcher, fresh)):
             worker.stop()
     if folder and stands:
-        path = files.save(outcome.counterexample, result.message, folder)
+        path = database.save(outcome.counterexample, result.message, folder)
         if job.learner.address is None:
             call = f"arena.replay({str(path)!r}, learner={job.learner.name})"
             result = attrs.evolve(result, notes=(*result.notes, f"It has no file, so use {call}."))
@@ -227,6 +226,8 @@ def _confirmed(outcome: Outcome, replayed: Result) -> tuple[Result, bool]:
     first, fault = outcome.result, outcome.unrepeatable
     if replayed.verdict == "not-refuted":
         assert fault is not None
+        if isinstance(fault, UsageError):
+            raise fault
         message = f"{first.message} {fault.message}".strip()
         return attrs.evolve(first, verdict="fault", blame="learner", message=message), False
     notes = first.notes
@@ -246,14 +247,14 @@ def replay(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Result:
     """Play a counterexample again in a fresh process, on its own learner or on a mended one."""
-    example: Counterexample = files.load(
+    example = database.load(
         Path(file),
         None if learner is None else Plugin.of("learner", learner),
         None if problem is None else Plugin.of("problem", problem),
+        options,
     )
-    example = attrs.evolve(example, learner=Plugin.of("learner", example.learner, options))
-    with Crew(1, timeout) as crew:
+    with WorkerPool(1, timeout) as pool:
         try:
-            return crew.run(rerun, example)
+            return pool.run(rerun, example)
         except Fault as fault:
             return example.job.faulted(fault, params=example.params)

@@ -1,217 +1,135 @@
-"""Where statistical and probabilistic searches get their instances: new, varied, or simpler."""
+"""Where a probabilistic search gets its instances: new, varied, or simpler."""
 
 from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
 
+import attrs
 import numpy as np
 
-from arena.claims.claim import Always
-from arena.claims.expressions import Condition
 from arena.claims.parameters import show_params
-from arena.model.concepts import ConceptClass
-from arena.model.distributions import FiniteDistribution
-from arena.model.errors import BrokenPromise, Fault, Overrun, Undecided, UsageError
-from arena.model.labelled import LabelledProblem
+from arena.model.errors import BrokenPromise, Fault, Misfit, Overrun, Undecided, UsageError
 from arena.model.meter import meter
-from arena.model.numbers import is_fine_grained
-from arena.model.records import Moves, Params
-from arena.model.unlabelled import DistributionProblem
-from arena.protocols.sources import Source
-from arena.runtime.plugins import Plugin
-from arena.search.jobs import Case, Strategy
+from arena.model.records import Params
+from arena.model.scripts import Script
+from arena.players.plugins import Plugin
+from arena.search.context import Search
+from arena.search.jobs import Strategy
 from arena.search.methods.climbing import mutate
-from arena.search.probes import some_instance
-from arena.search.repeats import symbols
-from arena.search.stage import Rung, Stage
+from arena.search.methods.patterns import patterned
+from arena.search.target import Target
 from arena.search.trials import Trials
 
-_STORED_NUMBERS = 50_000
+_REACTIVE = 0.3
+"""The share of scripts in which one move is made to follow the learner's answers."""
 
 
 class Instances:
     """Each method returns None for an instance that turned out not to be certainly legal."""
 
-    def __init__(self, stage: Stage, rng: np.random.Generator) -> None:
-        self.stage, self.rng = stage, rng
-        self._natures = [nature.plugin for nature, _ in stage.natures]
-        self._turns: dict[Rung, int] = {}
+    def __init__(self, search: Search, rng: np.random.Generator) -> None:
+        self.search, self.rng, self._asked_for = search, rng, search.job.nature is not None
+        self._natures = [nature.plugin for nature in search.natures]
+        self._turns: dict[Target, int] = {}
         # A dearer match cannot be repeated often enough to confirm anything.
-        self._steps = math.inf if stage.job.nature else max(stage.job.budget / 20, 20_000)
-        self._ceilings: dict[Plugin, list[Params]] = {}
+        self._steps = math.inf if self._asked_for else max(search.budget.total / 20, 20_000)
+        self._ceilings: dict[Plugin | None, list[Params]] = {}
 
-    def fresh(self, rung: Rung) -> Trials | None:
+    def _seed(self) -> int:
+        return int(self.rng.integers(2**48))
+
+    def fresh(self, target: Target) -> Trials | None:
         """The problem's own proposals take turns with the Natures."""
-        turn = self._turns[rung] = self._turns.get(rung, int(self.rng.integers(1000))) + 1
-        if self._natures and (
-            self.stage.job.nature or turn % (2 + (self.stage.role != "online")) == 0
-        ):
+        turn = self._turns[target] = self._turns.get(target, int(self.rng.integers(1000))) + 1
+        if self._natures and (self._asked_for or turn % target.setup.nature_every == 0):
             for nature in [self._natures[i] for i in self.rng.permutation(len(self._natures))]:
-                if trials := self.ready(rung, Strategy(nature, int(self.rng.integers(2**48)))):
+                if trials := self.ready(target, Strategy(nature, self._seed())):
                     return trials
             return None
-        self.stage.ledger.search = "proposals"
-        meter.steps += 40
-        with contextlib.suppress(BrokenPromise, Undecided, UsageError):
-            if self.stage.role == "online":
-                return self.ready(rung, self._phased(rung))
-            return self.ready(rung, some_instance(rung, self.rng, _scale(rung)))
-        return None
-
-    def _phased(self, rung: Rung) -> Moves:
-        problem, T, rng = rung.setup.problem, rung.setup.params["T"], self.rng
-        assert isinstance(problem, LabelledProblem)
-        menu = problem.propose(rng, int(rng.choice([2, 4, T + 1])))
-        first, second = (rng.integers(len(menu.y), size=rng.choice([1, 2, T])) for _ in range(2))
-        return menu.take(
-            np.where(np.arange(T) < rng.integers(T + 1), np.resize(first, T), np.resize(second, T))
-        )
+        self.search.statistics.turn_to("proposals")
+        return self._settled(target, lambda: patterned(target.setup, self.rng, target.longest))
 
     def varied(self, parent: Trials) -> Trials | None:
-        if self.stage.job.nature:
-            return self.fresh(parent.rung)
-        self.stage.ledger.search = "mutation"
-        meter.steps += 20
-        problem, case = parent.rung.setup.problem, explicit(parent)
-        if isinstance(problem, DistributionProblem):
-            return self.ready(parent.rung, problem.near(parent.instance.p, self.rng))
-        assert isinstance(problem, LabelledProblem)
-        if isinstance(case, FiniteDistribution):
-            target = problem.witness(parent.instance.state)
-            return self.ready(parent.rung, self._near(problem, case, target))
-        if self.stage.role == "online" and parent.last and parent.last.transcript:
-            moves = Moves(parent.last.transcript.X, parent.last.transcript.y)
-            if isinstance(case, Moves):
-                moves = mutate(problem, moves, moves, parent.last.witness, self.rng)
-            return self.ready(
-                parent.rung, moves.take(np.arange(parent.rung.setup.params["T"]) % len(moves.y))
-            )
-        return self.fresh(parent.rung)
+        target, script = parent.target, parent.last.script if parent.last else parent.case
+        if self._asked_for or isinstance(script, Strategy):
+            return self.fresh(target)
+        self.search.statistics.turn_to("mutation")
+        if isinstance(parent.case, Strategy):
+            return self._settled(target, lambda: script)
+        return self._settled(target, lambda: mutate(target.setup, script, script, self.rng))
 
-    def _near(
-        self, problem: LabelledProblem, P: FiniteDistribution, target: Any
-    ) -> FiniteDistribution:
-        X, y, weights, rng = P.X.copy(), P.y.copy(), P.weights.copy(), self.rng
-        i, kind = int(rng.integers(len(y))), rng.integers(4)
-        if kind == 0:
-            weights[i] *= np.exp(rng.normal() * rng.choice([0.05, 0.7]))
-        elif kind == 1:
-            weights[weights.argmax()] *= np.exp(rng.normal() * 0.5)
-        else:
-            x = problem.domain.near(X[i], rng)
-            if kind == 2:
-                weights[i] /= 2
-                X, y, weights, i = (
-                    np.r_[X, X[i : i + 1]],
-                    np.r_[y, y[i]],
-                    np.r_[weights, weights[i]],
-                    -1,
-                )
-            X[i] = x
-            if isinstance(problem, ConceptClass):
-                y[i] = target.predict(x[None])[0]
-        return FiniteDistribution(X, y, weights)
+    def carried(self, parent: Trials, target: Target) -> Trials | None:
+        """The same Nature, or else the same moves, at another point."""
+        if parent.strategy:
+            return self.ready(target, Strategy(parent.strategy.nature, self._seed()))
+        if parent.last is None or self.search.sizes(target) != self.search.sizes(parent.target):
+            return self.fresh(target)
+        script = parent.last.script
+        return self._settled(target, lambda: script)
 
-    def ready(self, rung: Rung, case: Case) -> Trials | None:
-        asked_for = self.stage.job.nature is not None
-        if isinstance(case, Strategy):
-            if any(rung.reaches(each) for each in self._ceilings.get(case.nature, ())):
-                return None
-            self.stage.ledger.search = case.nature.name
-        meter.steps += 5
-        with self.excusing(rung, case), contextlib.suppress(BrokenPromise):
-            trials = Trials(self.stage, rung, case, self._steps)
-            source = trials.instance
-            if isinstance(source, Source) and not asked_for:
-                # Scoring on another distribution is no PAC learning, and would refute any claim.
-                if source.scored is not source:
-                    raise UsageError
-                if (
-                    source.support
-                    and len(source.support.y) <= 512
-                    and is_fine_grained(source.support.X)
-                ):
-                    return None
-            return trials
+    def _settled(self, target: Target, make: Callable[[], Script]) -> Trials | None:
+        setup = target.setup
+        with self.excusing(target, None), target.watching(seed := self._seed(), is_fresh=True):
+            script = setup.drawn(target.whole(make()), seed, self._steps)
+            if self.rng.random() < _REACTIVE:
+                script = setup.reactive(script, seed, self.rng)
+            return self.ready(target, attrs.evolve(script, origin=None))
         return None
 
+    def ready(self, target: Target, case: Script | Strategy) -> Trials | None:
+        strategy = case if isinstance(case, Strategy) else None
+        ceilings = self._ceilings.get(strategy.nature if strategy else None, ())
+        if any(self.search.reaches(target, sizes) for sizes in ceilings):
+            return None
+        if strategy:
+            self.search.statistics.turn_to(strategy.nature.name)
+        meter.steps += 5
+        with self.excusing(target, strategy), contextlib.suppress(BrokenPromise):
+            trials = Trials(self.search, target, case, self._steps)
+            if self._asked_for or isinstance(trials.case, Strategy):
+                return trials
+            return trials if target.setup.is_fair(trials.case) else None
+        return None
+
+    def simpler(self, current: Callable[[], Trials]) -> Iterator[Trials | None]:
+        """Plainer variants of the `current` trials, which change as these are taken."""
+
+        def script() -> Script:
+            case = current().case
+            assert isinstance(case, Script)
+            return case
+
+        setup = (target := current().target).setup
+        for plainer in setup.simpler(script) if isinstance(current().case, Script) else ():
+            trials = self.ready(target, plainer)
+            if trials and isinstance(trials.case, Script):
+                yield trials if setup.clutter(trials.case) < setup.clutter(script()) else None
+
     @contextlib.contextmanager
-    def excusing(self, rung: Rung, case: Case) -> Iterator[None]:
+    def excusing(self, target: Target, strategy: Strategy | None) -> Iterator[None]:
         """An installed Nature that fails is left out. One that was asked for is blamed."""
-        ledger = self.stage.ledger
+        statistics, nature = self.search.statistics, strategy.nature if strategy else None
         try:
             yield
-        except Undecided:
-            ledger.unjudged += 1
+        except Undecided as error:
+            statistics.undecided(error)
         except Overrun:
-            assert isinstance(case, Strategy)
-            if case.nature not in self._ceilings:
-                ledger.note(
-                    f"The Nature {case.nature.name} stopped at {show_params(rung.sizes)}, where "
-                    "its matches grow too dear for this budget."
+            if nature not in self._ceilings:
+                statistics.note(
+                    f"{f'The Nature {nature.name}' if nature else 'The search'} stopped at "
+                    f"{show_params(self.search.sizes(target))}, where its matches grow too dear "
+                    "for this budget."
                 )
-            self._ceilings.setdefault(case.nature, []).append(rung.sizes)
+            self._ceilings.setdefault(nature, []).append(self.search.sizes(target))
         except UsageError as error:
-            if str(error) and (self.stage.job.nature or not isinstance(case, Strategy)):
-                ledger.refusal = ledger.refusal or error
+            if self._asked_for or not nature:
+                statistics.refusal = statistics.refusal or error
+            elif isinstance(error, Misfit):
+                self._natures = [each for each in self._natures if each is not nature]
         except Fault as fault:
-            if self.stage.job.nature or not isinstance(case, Strategy):
+            if self._asked_for or not nature:
                 raise
-            ledger.note(f"The Nature {case.nature.name} was left out. {fault}")
-            self._natures = [each for each in self._natures if each is not case.nature]
-
-
-def explicit(trials: Trials) -> Case:
-    """A Nature's distribution as plain numbers, if it is finite and small enough to store."""
-    source = trials.instance
-    if not isinstance(trials.case, Strategy) or source is None:
-        return trials.case
-    if not isinstance(source, Source):
-        return source.p if source.p.size <= _STORED_NUMBERS else trials.case
-    small = source.support and source.support.X.size <= _STORED_NUMBERS and source.scored is source
-    return source.distribution if small else trials.case
-
-
-def simpler(trials: Trials) -> Iterator[Case]:
-    problem, case = trials.rung.setup.problem, explicit(trials)
-    if isinstance(problem, DistributionProblem) and isinstance(case, np.ndarray):
-        yield from (
-            p
-            for p in problem.simpler(case)
-            if len(np.unique(p.round(12))) < len(np.unique(case.round(12)))
-        )
-    elif isinstance(case, FiniteDistribution):
-        assert isinstance(problem, LabelledProblem)
-        P = merged(case)
-        order = np.argsort(-P.weights, kind="stable")
-        count = len(order)
-        for kept in sorted({1, 2, 3, count // 4, count // 2, count - 1} & set(range(1, count))):
-            yield FiniteDistribution(P.X[order[:kept]], P.y[order[:kept]], P.weights[order[:kept]])
-        for i in range(count - 1) if count <= 8 else ():
-            rest = np.delete(order, i)
-            yield FiniteDistribution(P.X[rest], P.y[rest], P.weights[rest])
-        if np.ptp(P.weights) > 1e-12:
-            yield FiniteDistribution(P.X, P.y)
-
-
-def merged(P: FiniteDistribution) -> FiniteDistribution:
-    """The same distribution, with each example listed once."""
-    names = symbols(Moves(P.X, P.y))
-    _, first = np.unique(names, return_index=True)
-    return FiniteDistribution(P.X[first], P.y[first], np.bincount(names, P.weights))
-
-
-def _scale(rung: Rung) -> float:
-    """The risk that the claim is about: the eps of `risk > eps`, or failing that 1/m."""
-    claim = rung.statement
-    inner = claim.condition if isinstance(claim, Always) else claim.quantity
-    sides = (
-        [s for c in inner.comparisons for s in (c.small, c.large)]
-        if isinstance(inner, Condition)
-        else []
-    )
-    constants = [side.value({}) for side in sides if not side.names]
-    return next((each for each in constants if 0 < each < 1), 1 / (rung.setup.params["m"] + 1))
+            statistics.note(f"The Nature {nature.name} was left out. {fault}")
+            self._natures = [each for each in self._natures if each is not nature]

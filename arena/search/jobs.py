@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
 
 from arena.claims.verdicts import Result, Verdict
-from arena.model.distributions import FiniteDistribution
 from arena.model.errors import Fault, UsageError
-from arena.model.numbers import Array
-from arena.model.records import Moves, Params
-from arena.runtime.plugins import Plugin
+from arena.model.records import Params
+from arena.players.plugins import Plugin
 
 DEFAULT_BUDGET = 1_000_000
 DEFAULT_ALPHA = 1e-6
@@ -22,31 +21,36 @@ def check_alpha(alpha: float) -> None:
         raise UsageError(f"alpha must lie between 0 and 1, and cannot be {alpha}.")
 
 
+def check_budget(budget: float) -> None:
+    if not budget >= 1:
+        raise UsageError(f"The budget must be at least 1 step, not {budget}.")
+
+
 @attrs.frozen(eq=False)
 class Strategy:
-    """A Nature as an instance.
+    """A Nature in the place of its moves.
 
-    `seed` freezes the distribution that a statistical Nature picks. A sequential one plays each
-    trial with new coins.
+    `seed` freezes the distribution that a statistical Nature picks. Any other plays each trial with
+    new coins.
     """
 
     nature: Plugin
     seed: int
 
 
-Case = Moves | FiniteDistribution | Array | Strategy
-"""Nature's side of a counterexample. An array holds the probabilities of an unlabelled problem."""
-
-
 @attrs.frozen(kw_only=True, eq=False)
 class Job:
     learner: Plugin
     problem: Plugin
-    claim: str
+    claim: str = ""
+    measure: str | None = None
+    """What to maximise, if there is no claim. With neither, only the contract can be checked."""
     params: Params = attrs.field(factory=dict)
     where: str | None = None
     nature: Plugin | None = None
     protocol: str | None = None
+    role: str | None = None
+    """By default, the first that the learner can take and that has the claim's measures."""
     seed: int = 0
     budget: int = DEFAULT_BUDGET
     """With 0, only the `saved` counterexamples are tried."""
@@ -55,14 +59,12 @@ class Job:
     saved: tuple[Counterexample, ...] = ()
 
     def result(self, verdict: Verdict, message: str, **details: Any) -> Result:
-        return Result(
-            learner=self.learner.name,
-            problem=self.problem.name,
-            claim=self.claim,
-            verdict=verdict,
-            message=message,
-            **details,
-        )
+        about: dict[str, Any] = {
+            "learner": self.learner.name,
+            "problem": self.problem.name,
+            "claim": self.claim,
+        }
+        return Result(verdict=verdict, message=message, **about, **details)
 
     def faulted(self, fault: Fault, **details: Any) -> Result:
         return self.result("fault", fault.message, blame=fault.blame, **details)
@@ -77,29 +79,16 @@ class Counterexample:
     claim: str
     params: Params
     role: str
-    case: Case
+    case: Mapping[str, Any] | Strategy
+    """Nature's side: its moves as a file holds them, or the Nature itself."""
     seed: int
-    sample: Moves | None = None
-    """For a claim about every batch, the batch that broke it."""
     trials: int | None = None
     """For a probabilistic claim, the trials that confirmed it at level `alpha`."""
     alpha: float | None = None
+    is_original: bool = True
+    """False for another learner than it was found on, whose answers the moves may not fit."""
 
     @property
     def job(self) -> Job:
-        protocol = None if self.role == "online" else "batch"
-        return Job(
-            learner=self.learner,
-            problem=self.problem,
-            claim=self.claim,
-            params=self.params,
-            protocol=protocol,
-        )
-
-
-class Found(BaseException):
-    """Ends a search, through any library's loop, with a violation or with a learner's fault."""
-
-    def __init__(self, counterexample: Counterexample, fault: Fault | None = None) -> None:
-        self.counterexample = counterexample
-        self.fault = fault
+        shared = ("learner", "problem", "claim", "params", "role")
+        return Job(**{name: getattr(self, name) for name in shared})

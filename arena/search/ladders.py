@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.model.spaces import Reals
+
 # Code breaks at powers of two and just past them. The small sizes lie close together, so that a
 # learner whose cost is exponential shows it in time.
 _SIZES = (*range(1, 7), 8, 9, 12, 16, 17, 20, 24, 31, 32, 33, 63, 64, 65, 127, 128, 129)
 _SIZES += (255, 256, 257, 511, 512, 513, 1023, 1024, 1025, 2049, 4097)
-_LENGTHS = (
+_LENGTHS: tuple[int, ...] = (
     1,
     2,
     3,
@@ -33,9 +35,8 @@ _LENGTHS = (
     513,
     1025,
     2049,
-    4097,
-    8193,
 )
+_LENGTHS += (4097, 8193)
 
 LADDERS: Mapping[str, Sequence[float]] = {
     **dict.fromkeys(("d", "n", "N"), _SIZES),
@@ -47,8 +48,18 @@ LADDERS: Mapping[str, Sequence[float]] = {
     "gamma": (1, 0.5, 0.25, 0.1, 0.05),
 }
 
+WHOLE_NUMBERS = (1, 2, 3, 4, 5, 8, 12, 17, 33, 65)
+
 _WHOLE_GRID = 64
 _PATHS = 6
+
+
+def across(interval: Reals) -> list[float]:
+    """The ends, and points between them: on a log scale if the ends are far apart."""
+    low, high = interval.low, interval.high
+    places = np.array([0.5, 0.25, 0.75])
+    inner = low * (high / low) ** places if high > 10 * low > 0 else low + (high - low) * places
+    return [low, high, *(interval.nearest(float(f"{each:.3g}")) for each in inner)]
 
 
 class Step(NamedTuple):

@@ -7,29 +7,35 @@ alpha / (j (j + 1)), and only the trials after that moment count. The levels sum
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+
+import numpy as np
 
 from arena.claims.claim import OnAverage
 from arena.claims.evidence import EProcess, fewest_trials
 from arena.claims.expressions import Condition
 from arena.model.meter import meter
 from arena.model.seeds import derive, stream
-from arena.search.batches import in_turn
-from arena.search.instances import Instances, explicit, simpler
-from arena.search.jobs import Found, Strategy
-from arena.search.stage import Rung, Stage
+from arena.search.context import Search
+from arena.search.instances import Instances
+from arena.search.scheduler import Method, Scheduler
+from arena.search.target import Found, Target
 from arena.search.trials import Trials
 
 _KEPT = 60
 _SCREEN_STEPS = 1500
+_SHRINK_STEPS = 150_000
+_SUSPECT = 2.0
+"""Standard errors past the bound at which an instance is frozen and its test begins."""
 
 
 class Runner:
     """An instance in the race, with the mean of all its trials."""
 
-    def __init__(self, trials: Trials, seed: int, search: str) -> None:
-        claim = trials.rung.statement
+    def __init__(self, trials: Trials, seed: int, method: str) -> None:
+        claim = trials.target.statement
         assert isinstance(claim, OnAverage)
-        self.trials, self.search, self.claim = trials, search, claim
+        self.trials, self.method, self.claim = trials, method, claim
         self.bound, self._sign = claim.bound.value({}), 1 if claim.upper else -1
         self.count, self.steps = 0, 0.0
         self.test: EProcess | None = None
@@ -40,7 +46,7 @@ class Runner:
 
     def freeze(self, seed: int, alpha: float) -> None:
         self.seed, self.test = seed, self.trials.test(alpha)
-        self._observations = self.trials.observations(seed)
+        self._observations = self.trials.observations(seed, as_stored=True)
 
     def run(self, count: int, steps: float) -> None:
         before = meter.steps
@@ -71,26 +77,30 @@ class Runner:
 
 
 class Race:
-    def __init__(self, stage: Stage) -> None:
-        self.stage, self.rng = stage, stream(stage.seed, "race")
-        self.instances = Instances(stage, self.rng)
+    def __init__(self, search: Search) -> None:
+        self.search, self.rng = search, stream(search.seed, "race")
+        self.statistics, self.budget = search.statistics, search.budget
+        self.instances = Instances(search, self.rng)
         self.runners: list[Runner] = []
-        self._rungs: dict[Rung, None] = {}
-        self._answers: set[bool] = set()
+        method = Method("proposals", self._entries, 1, 0.5)
+        self._scheduler = Scheduler(search, [method], opening=0.25, turn=1)
+        self._witnesses: set[str] = set()
         self._tests = 0
 
-    def search(self) -> None:
+    def _entries(self, target: Target, rng: np.random.Generator) -> Iterator[None]:
+        while True:
+            self.enter(self.instances.fresh(target))
+            yield
+
+    def run(self) -> None:
         """Raises `Found` with a confirmed instance, or returns when the budget is spent."""
-        stage, rungs, explored, shared = self.stage, in_turn(self.stage), 0.0, 0.0
-        while stage.left > (0 if stage.ledger.matches else -20_000):
+        turns, explored, shared = self._scheduler.turns(self.search.targets()), 0.0, 0.0
+        while self.statistics.may_go_on:
             before = meter.steps
             if not self.runners or explored < self._share() * shared:
                 if self.runners and self.rng.random() < 0.4:
                     self.enter(self._offspring())
-                elif rung := next(rungs, None):
-                    self._rungs[rung] = None
-                    self.enter(self.instances.fresh(rung))
-                else:
+                elif next(turns, True):
                     break
                 explored += meter.steps - before
                 shared += meter.steps - before
@@ -105,51 +115,47 @@ class Race:
 
     def _share(self) -> float:
         """The part of the work that goes to new instances. A large budget is for confirming."""
-        return min(
-            0.6 if self.stage.left > self.stage.job.budget / 2 else 0.4,
-            2e6 / (self.stage.spent + 1) + 0.05,
-        )
+        usual = 0.6 if self.budget.left > self.budget.total / 2 else 0.4
+        return min(usual, 2e6 / (self.budget.spent + 1) + 0.05)
 
     def _offspring(self) -> Trials | None:
-        """A variation on one of the best, or the same Nature at a neighbouring rung."""
+        """A variation on one of the best, or the same instance at a neighbouring point."""
         ranked = sorted(self.runners, key=lambda each: -each.fitness)
         parent = ranked[min(len(ranked), int(self.rng.geometric(0.3))) - 1].trials
+        meter.steps += 1
         if self.rng.random() < 0.5:
             return self.instances.varied(parent)
-        here = parent.rung.point
+        if self.search.space.grid.intervals and self.rng.random() < 0.6:
+            other = self.search.nearby(parent.target, self.rng)
+            return self.instances.carried(parent, other) if other else None
+        here = parent.target.point
 
-        def distance(rung: Rung) -> float:
-            pairs = ((rung.point[name], here[name]) for name in self.stage.open)
+        def distance(target: Target) -> float:
+            pairs = ((target.point[name], here[name]) for name in self.search.open)
             return sum(abs(math.log(a / b)) for a, b in pairs if a * b > 0)
 
-        near = sorted(self._rungs, key=distance)[:6]
-        rung = near[self.rng.integers(len(near))] if near else parent.rung
-        if isinstance(parent.case, Strategy):
-            return self.instances.ready(
-                rung, Strategy(parent.case.nature, int(self.rng.integers(2**48)))
-            )
-        return self.instances.fresh(rung)
+        near = sorted(self._scheduler.targets, key=distance)[:6] or [parent.target]
+        target = near[self.rng.integers(len(near))]
+        return (
+            self.instances.carried(parent, target)
+            if parent.strategy
+            else self.instances.fresh(target)
+        )
 
     def enter(self, trials: Trials | None) -> Runner | None:
         if trials is None:
             return None
-        ledger = self.stage.ledger
-        runner = Runner(trials, int(self.rng.integers(2**48)), ledger.search)
+        runner = Runner(trials, int(self.rng.integers(2**48)), self.statistics.method)
         rare = isinstance(runner.claim.quantity, Condition) and min(runner.bound, 1 - runner.bound)
-        if not self._run(
-            runner, int(min(40, 4 + 1 / max(rare, 0.01))) if rare else 3, _SCREEN_STEPS
-        ):
+        count = int(min(40, 4 + 1 / max(rare, 0.01))) if rare else 3
+        if not self._run(runner, count, _SCREEN_STEPS) or trials.last is None:
             return None
-        if (owed := getattr(trials.instance, "owed", None)) is not None:
-            self._answers.add(owed)
-        span = runner.claim.span(self.stage.ranges(trials.rung))
-        if (
-            fewest_trials(runner.bound, span, runner.claim.upper, self.stage.job.alpha / 2)
-            * runner.steps
-            / runner.count
-            < self.stage.job.budget / 2
-        ):
-            ledger.tried(trials.rung.setup.params)
+        if trials.target.setup.unplayed:
+            self._witnesses.add(trials.last.witness)
+        span = runner.claim.span(trials.target.ranges())
+        fewest = fewest_trials(runner.bound, span, runner.claim.upper, self.search.job.alpha / 2)
+        if fewest * runner.steps / runner.count < self.budget.total / 2:
+            self.statistics.tried(trials.target.setup.params)
         self.runners.append(runner)
         if len(self.runners) > 2 * _KEPT:
             by_hope = sorted(self.runners, key=lambda each: -each.hope)[: _KEPT // 2]
@@ -158,27 +164,25 @@ class Race:
         return runner
 
     def _run(self, runner: Runner, count: int, steps: float) -> bool:
-        ledger, before = self.stage.ledger, runner.steps
-        ledger.search = runner.search
-        with self.instances.excusing(runner.trials.rung, runner.trials.case):
+        self.statistics.turn_to(runner.method)
+        with self.instances.excusing(runner.trials.target, runner.trials.strategy):
             runner.run(count, steps)
-            ledger.steps[runner.search] += int(runner.steps - before)
             return True
         return False
 
     def _freeze(self, runner: Runner) -> None:
         j = self._tests = self._tests + 1
-        seed = derive(self.stage.seed, "confirm", j, runner.seed)
-        runner.freeze(seed, self.stage.job.alpha / (j * (j + 1)))
+        seed = derive(self.search.seed, "confirm", j, runner.seed)
+        runner.freeze(seed, self.search.job.alpha / (j * (j + 1)))
 
     def advance(self, runner: Runner) -> None:
-        if runner.test is None and runner.z > 2:
+        if runner.test is None and runner.z > _SUSPECT:
             self._freeze(runner)
-        steps = max(_SCREEN_STEPS, min(self.stage.left, self.stage.job.budget / 50))
+        steps = max(_SCREEN_STEPS, min(self.budget.left, self.budget.total / 50))
         if not self._run(runner, max(8, runner.count // 3), steps):
             self.runners.remove(runner)
         elif runner.confirmed:
-            raise self._found(self._simplest(runner))
+            raise _found(self._simplest(runner))
 
     def confirm(self, runner: Runner, steps: float) -> bool:
         """Stay with one instance until it is confirmed or stops looking like a violation."""
@@ -194,47 +198,44 @@ class Race:
     def retry(self, trials: Trials | None) -> None:
         """Try a saved instance before any other."""
         runner = self.enter(trials)
-        if runner and self.confirm(runner, self.stage.job.budget / 2):
-            raise self._found(runner)
+        if runner and self.confirm(runner, self.budget.total / 2):
+            raise _found(runner)
 
     def _simplest(self, runner: Runner) -> Runner:
         """A simpler instance replaces the confirmed one only if it is confirmed too."""
-        each_try = 2 * runner.steps + 5000
-        stop, search = meter.steps + 150_000, runner.search
-        order = {rung: i for i, rung in enumerate(self._rungs)}
-        here = order.get(runner.trials.rung, 0)
-        smaller = [r for r in self.runners if r.z > 1 and order.get(r.trials.rung, here) < here]
-        for other in sorted(smaller, key=lambda each: order[each.trials.rung])[:4]:
+        each_try, stop, method = 2 * runner.steps + 5000, meter.steps + _SHRINK_STEPS, runner.method
+        order = {target: i for i, target in enumerate(self._scheduler.targets)}
+        here = order.get(runner.trials.target, 0)
+        smaller = [r for r in self.runners if r.z > 1 and order.get(r.trials.target, here) < here]
+        for other in sorted(smaller, key=lambda each: order[each.trials.target])[:4]:
             if meter.steps < stop and self.confirm(other, each_try):
                 runner = other
                 break
-        cases = simpler(runner.trials)
-        while meter.steps < stop and (case := next(cases, None)) is not None:
-            plainer = self.enter(self.instances.ready(runner.trials.rung, case))
-            if plainer and self.confirm(plainer, each_try):
-                runner, cases = plainer, simpler(plainer.trials)
-        self.stage.ledger.search = search
-        return runner
-
-    def _found(self, runner: Runner) -> Found:
-        assert runner.test is not None
-        trials, test = runner.trials, runner.test
-        return Found(
-            self.stage.counterexample(
-                trials.rung, explicit(trials), runner.seed, trials=test.trials, alpha=test.alpha
-            )
-        )
+        simplest = [runner]
+        for trials in self.instances.simpler(lambda: simplest[-1].trials):
+            if meter.steps > stop:
+                break
+            if (plainer := self.enter(trials)) and self.confirm(plainer, each_try):
+                simplest.append(plainer)
+        self.statistics.turn_to(method)
+        return simplest[-1]
 
     def _report(self) -> None:
-        ledger = self.stage.ledger
         if self.runners:
-            best = max(self.runners, key=lambda each: each.fitness)
-            ledger.approach(best.fitness, best.mean, best.bound, best.trials.rung.setup.params)
-            if best.z > 2:
-                ledger.note(
+            # The best of many means is flattered, and most of all if it rests on few trials.
+            best = max(self.runners, key=lambda each: 2 * each.fitness - each.hope)
+            setup = best.trials.target.setup
+            self.statistics.approach(best.fitness, best.mean, best.bound, setup.params)
+            if best.z > _SUSPECT:
+                self.statistics.note(
                     f"One instance averaged {best.mean:.4g} against {best.bound:.4g} over "
                     f"{best.count:,} trials, which is suspect but no proof. Raise --budget."
                 )
-        if len(self._answers) == 1:
-            side = "far from" if True in self._answers else "with"
-            ledger.note(f"No distribution {side} the property was played.")
+            if len(unmet := setup.unplayed.keys() - self._witnesses) == 1:
+                self.statistics.note(setup.unplayed[unmet.pop()])
+
+
+def _found(runner: Runner) -> Found:
+    assert runner.test is not None
+    trials, test = runner.trials, runner.test
+    return Found(trials.target, trials.case, runner.seed, None, test.trials, test.alpha)

@@ -4,10 +4,10 @@ import statistics
 import numpy as np
 
 import arena
-from arena.runtime.plugins import Plugin
+from arena.players.plugins import Plugin
+from arena.search.context import Search
 from arena.search.instances import Instances
 from arena.search.jobs import Job
-from arena.search.stage import Stage
 
 CLAIM = "P[risk > eps] <= 0.1"
 
@@ -28,10 +28,12 @@ def test_a_distribution_is_varied_within_the_class_before_any_trial_on_it():
         claim=CLAIM,
         params={"eps": 0.05, "m": 10},
     )
-    stage = Stage(job)
-    instances = Instances(stage, np.random.default_rng(0))
+    search = Search(job)
+    instances = Instances(search, np.random.default_rng(0))
     X = np.array([[0.1], [0.4], [0.6], [0.9]])
-    parent = instances.ready(stage.plan[0][0], arena.FiniteDistribution(X, [0, 0, 1, 1]))
-    children = [each.case for _ in range(20) if (each := instances.varied(parent))]
+    target = search.plan[0][0]
+    parent = instances.ready(target, target.setup.single(arena.FiniteDistribution(X, [0, 0, 1, 1])))
+    varied = [each.case for _ in range(20) if (each := instances.varied(parent))]
+    children = [script.opening[0][1].distribution for script in varied]
     assert any(not np.array_equal(child.X, X) for child in children)
     assert all((np.diff(child.y[child.X[:, 0].argsort()]) >= 0).all() for child in children)

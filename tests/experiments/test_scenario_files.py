@@ -9,7 +9,7 @@ import arena
 from arena.experiments.installed import bundled_scenarios
 from arena.experiments.running import _plan
 from arena.experiments.scenarios import read_scenario
-from arena.runtime.workers import Crew
+from arena.runtime.workers import WorkerPool
 
 GOOD = {
     "problem": '"monotone-conjunctions"',
@@ -74,7 +74,7 @@ def test_a_pattern_names_the_files_beside_the_scenario(write, student):
 
 @pytest.mark.parametrize("name", sorted(bundled_scenarios()))
 def test_each_bundled_scenario_can_be_planned(in_process, name):
-    plan = list(_plan(Crew(1, 10), read_scenario(name), False))
+    plan = list(_plan(WorkerPool(1, 10), read_scenario(name), False))
     assert plan and not any(getattr(each, "obstacle", None) for each in plan)
 
 
@@ -124,4 +124,4 @@ keys = [
 def test_only_arenas_own_errors_come_out_of_a_scenario(write, in_process, changes):
     file = write("s.toml", text(**changes))
     with contextlib.suppress(arena.ArenaError):
-        assert list(_plan(Crew(1, 10), read_scenario(file), False))
+        assert list(_plan(WorkerPool(1, 10), read_scenario(file), False))

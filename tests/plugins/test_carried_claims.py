@@ -3,6 +3,7 @@
 import pytest
 
 import arena
+from zoo import assert_survives
 
 CARRIED = [(entry.name, claim) for entry in arena.installed().learners for claim in entry.claims]
 TIGHT = [(name, claim) for name, claim in CARRIED if claim.tight]
@@ -28,8 +29,7 @@ def attack(name, claim, text, budget):
 
 @pytest.mark.parametrize(("name", "claim"), CARRIED, ids=label)
 def test_a_carried_claim_survives_a_short_search(name, claim, in_process):
-    result = attack(name, claim, claim.text, 10_000)
-    assert result.verdict == "not-refuted", str(result)
+    assert_survives(lambda budget: attack(name, claim, claim.text, budget))
 
 
 @pytest.mark.parametrize(("name", "claim"), TIGHT, ids=label)

@@ -7,7 +7,7 @@ from importlib.metadata import EntryPoint, EntryPoints
 import pytest
 
 import arena
-from arena.runtime import plugins
+from arena.players import plugins
 
 CONSTANT = """
 class Learner:

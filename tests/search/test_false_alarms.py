@@ -1,14 +1,12 @@
 """The five rules that keep a true claim from being refuted, each with a twin that must fall."""
 
-import contextlib
-
 import numpy as np
 import pytest
 
 import arena
 from arena.claims.evidence import EProcess
-from arena.runtime.plugins import Plugin
-from arena.search.hunt import hunt
+from arena.players.plugins import Plugin
+from arena.search.engine import falsify
 from arena.search.jobs import Job
 
 
@@ -22,7 +20,7 @@ def search(learner, problem, claim, params, *, nature=None, budget=5000, **more)
         budget=budget,
         **more,
     )
-    return hunt(job).result
+    return falsify(job).result
 
 
 class Tenth:
@@ -136,7 +134,7 @@ def test_all_the_tests_of_one_command_together_spend_at_most_alpha(in_process, m
 
     monkeypatch.setattr("arena.search.trials.EProcess", Watched)
     call = {"problem": "coin", "claim": "P[error > 0] <= 0.5", "params": {"eps": 0.25, "m": 1}}
-    arena.fuzz([Guesser] * 3, **call, alpha=1e-3, budget=15_000)
+    arena.fuzz([Guesser] * 3, **call, alpha=1e-3, budget=40_000)
     assert len(levels) > 3 and sum(levels) <= 1e-3
 
 
@@ -277,6 +275,11 @@ def test_a_nature_that_bisects_a_line_is_never_blamed():
             self.low, self.high = (self.low, x) if x >= 1 / 3 else (x, self.high)
             return [x], 1 if x >= 1 / 3 else -1
 
-    with contextlib.suppress(arena.Undecided):
-        match = arena.play("perceptron", Bisects, problem="halfspaces", params={"d": 1, "T": 50})
-        assert (match.witness.predict(match.transcript.X) == match.transcript.y).all()
+    def played(T):
+        return arena.play("perceptron", Bisects, problem="halfspaces", params={"d": 1, "T": T})
+
+    match = played(15)
+    assert (match.witness.predict(match.transcript.X) == match.transcript.y).all()
+    # After 50 halvings the two labels lie within rounding of each other.
+    with pytest.raises(arena.Undecided):
+        played(50)

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arena
-from arena.search import files
+from arena.search import database
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -219,4 +219,4 @@ def test_a_damaged_file_gets_a_verdict_or_an_error_of_arenas(tmp_path, text):
 def test_what_is_no_counterexample_is_refused(tmp_path, raw):
     (path := tmp_path / "case.json").write_bytes(raw)
     with pytest.raises(arena.UsageError, match=r"case\.json"):
-        files.load(path)
+        database.load(path)

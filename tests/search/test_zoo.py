@@ -1,11 +1,11 @@
-"""The numbered mutants and a short run on the decoys. `make benchmarks` runs the whole zoo."""
+"""The numbered mutants and a short run on the decoys. benchmarks/zoo.py runs the whole zoo."""
 
 import re
 
 import pytest
 
 import arena
-from zoo import all_cases
+from zoo import all_cases, assert_survives
 
 CASES = all_cases()
 # 20 needs a far larger budget, and 31 a real worker: tests/runtime/test_isolation.py has hangs.
@@ -33,4 +33,4 @@ def test_a_wrong_learner_gets_its_verdict_and_its_file_replays(case, in_process)
 
 @each(DECOYS)
 def test_a_decoy_is_not_refuted(case, in_process):
-    assert case.fuzz(budget=15_000).verdict == "not-refuted"
+    assert_survives(lambda budget: case.fuzz(budget=budget))

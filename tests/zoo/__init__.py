@@ -16,7 +16,7 @@ class Case:
     name: str
     learner: object
     """A registered name, or a plain class at the top level of a zoo module."""
-    problem: str
+    problem: object
     claim: str
     verdict: str
     params: dict = attrs.field(factory=dict, kw_only=True)
@@ -24,6 +24,8 @@ class Case:
     options: dict = attrs.field(factory=dict, kw_only=True)
     budget: int | None = attrs.field(default=None, kw_only=True)
     """Only for a case that the default budget is not expected to settle."""
+    missed: bool = attrs.field(default=False, kw_only=True)
+    """The claim is false, and the search is known not to find that."""
     says: str = attrs.field(default="", kw_only=True)
     """Words that the message of a fault must hold."""
 
@@ -41,6 +43,20 @@ class Case:
         return result
 
 
+def assert_survives(attack):
+    """A short search will do, if it could have found a violation. Else a longer one must."""
+    for budget in 10_000, 40_000, 200_000, 1_000_000:
+        result = attack(budget)
+        assert result.verdict == "not-refuted", str(result)
+        if not result.hollow:
+            return
+    raise AssertionError(str(result))
+
+
+def cases_by_module():
+    names = (module.name for module in pkgutil.iter_modules(__path__))
+    return {name: importlib.import_module(f"zoo.{name}").CASES for name in names}
+
+
 def all_cases():
-    modules = (importlib.import_module(f"zoo.{m.name}") for m in pkgutil.iter_modules(__path__))
-    return [case for module in modules for case in module.CASES]
+    return [case for cases in cases_by_module().values() for case in cases]

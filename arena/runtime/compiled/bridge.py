@@ -25,7 +25,7 @@ from numba.extending import overload, overload_attribute, overload_method
 
 from arena.model.errors import Misfit
 from arena.model.numbers import Array
-from arena.protocols.seats import place
+from arena.players.calls import place
 from arena.runtime.compiled import operations  # noqa: F401
 from arena.runtime.compiled.sources import Sources, is_helper, names_in
 

@@ -14,47 +14,40 @@ from arena.model.concepts import ConceptClass
 from arena.model.meter import meter
 from arena.model.numbers import Array, read_only
 from arena.model.players import Hypothesis
-from arena.model.records import Moves, join
-from arena.protocols.learners import OnlineSeat
-from arena.search.bench import Bench
+from arena.model.scripts import Script
+from arena.protocols.labelled.live import Live
+from arena.search.target import Target
 
 _MENU = 24
 _HALVINGS_OF_REALS = 5
+"""More would find only mistakes that rounding explains."""
 
 
-def boundary(bench: Bench, rng: np.random.Generator) -> Iterator[None]:
-    problem, steps_a_round = bench.problem, 8 * bench.problem.domain.d.bit_length()
-    if not isinstance(problem, ConceptClass) or bench.affordable(steps_a_round) < bench.needed:
-        return
-    while True:
-        target, seed = problem.random_concept(rng), int(rng.integers(2**48))
-        X = problem.inputs(target, rng, _MENU)
-        played: list[Moves] = []
-        if checked := bench.legal(Moves(X, target.predict(X)), target):
-            with bench.watching(seed, played):
-                walk = _Walk(problem, target, bench.learner(seed), played)
-                walk.play(checked[0], bench.length(rng, steps_a_round), rng)
-                if played:
-                    bench.offer(join(*played), seed, target)
+def boundary(target: Target, rng: np.random.Generator) -> Iterator[None]:
+    problem, setup = target.setup.concepts, target.setup
+    steps_a_round = 8 * problem.domain.d.bit_length()
+    while target.affordable(steps_a_round) >= target.needed:
+        concept, seed = problem.random_concept(rng), int(rng.integers(2**48))
+        X = problem.inputs(concept, rng, _MENU)
+        if menu := target.legal(Script((X, concept.predict(X)), hint=concept)):
+            with target.watching(seed):
+                live = setup.live(setup, seed)
+                _Teacher(problem, concept, live).play(menu, target.length(rng, steps_a_round), rng)
+                if live.rounds:
+                    target.offer(Script(live.script().columns, hint=concept), seed)
         yield
 
 
-class _Walk:
-    def __init__(
-        self, problem: ConceptClass, target: Hypothesis, learner: OnlineSeat, played: list[Moves]
-    ) -> None:
-        self.problem, self.target, self.learner, self.played = problem, target, learner, played
+class _Teacher:
+    def __init__(self, problem: ConceptClass, concept: Hypothesis, live: Live) -> None:
+        self.problem, self.concept, self.live = problem, concept, live
 
     def _errs(self, x: Array, y: float) -> bool:
-        # If the learner fails here, this is the example to replay.
-        self.played.append(Moves(x[None], np.array([y])))
-        wrong = self.learner.predict(x) != y
-        self.played.pop()
-        return wrong
+        return self.live.predict(x, y) != y
 
-    def play(self, menu: Moves, rounds: int, rng: np.random.Generator) -> None:
-        examples = list(zip(menu.X, menu.y.tolist(), strict=True))
-        while len(self.played) < rounds:
+    def play(self, menu: Script, rounds: int, rng: np.random.Generator) -> None:
+        examples = list(zip(menu.columns[0], menu.columns[1].tolist(), strict=True))
+        while self.live.rounds < rounds:
             errs = [self._errs(*example) for example in examples]
             if not any(errs):
                 return
@@ -63,10 +56,8 @@ class _Walk:
                 x for (x, label), bad in zip(examples, errs, strict=True) if label == y and not bad
             ]
             right = rights[rng.integers(len(rights))] if rights else wrong
-            for _ in range(rounds - len(self.played)):
-                x = self._just_past(right, wrong, y)
-                self.played.append(Moves(x[None], np.array([y])))
-                self.learner.update(x, y)
+            for _ in range(rounds - self.live.rounds):
+                self.live.teach(self._just_past(right, wrong, y), y)
                 if not self._errs(wrong, y) or self._errs(right, y):
                     break
 
@@ -76,7 +67,7 @@ class _Walk:
             x = _between(right, wrong)
             legal = x is not None and self.problem.domain.contains(x[None])[0]
             if x is None or not (
-                legal and self.problem.agrees(self.target, x[None], np.array([y]))[0]
+                legal and self.problem.agrees(self.concept, x[None], np.array([y]))[0]
             ):
                 break
             right, wrong = (right, x) if self._errs(x, y) else (x, wrong)

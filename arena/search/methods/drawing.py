@@ -1,65 +1,46 @@
-"""Hypothesis chooses sizes between the rungs, and short structured sequences."""
+"""Searches between the points of the plan: other sizes, and other real parameters."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from arena.claims.parameters import COUNTS
 from arena.model.errors import BrokenPromise, Undecided, UsageError
-from arena.model.labelled import LabelledProblem
 from arena.model.meter import meter
-from arena.model.numbers import Array
-from arena.model.records import Moves
-from arena.search.bench import Bench
-from arena.search.stage import Stage
+from arena.search.context import Search
+from arena.search.scheduler import Scheduler
+from arena.search.target import Target
 
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
-
-_DRAWN_BY_ENTRY = 16
 _EXAMPLES = 25
+_EXAMPLE_STEPS = 600
+"""What Hypothesis itself spends on drawing one example."""
+_OPENED = 0.02
+"""The chance that a new value gets all the methods, although the old moves did no better there."""
 
 
-def legal_moves(problem: LabelledProblem, least: int, most: int) -> SearchStrategy[Moves]:
-    """Sequences that keep the promise. A label that would break it is replaced by the other."""
-    from hypothesis import assume
-    from hypothesis import strategies as st
+def sliding(search: Search, scheduler: Scheduler, rng: np.random.Generator) -> Iterator[None]:
+    """Move a real parameter, and play the best moves again. Where they gain, search in earnest."""
 
-    @st.composite
-    def sequences(draw: Callable[[Any], Any]) -> Moves:
-        menu = problem.propose(np.random.default_rng(draw(st.integers(0, 2**32))), 16)
-        inputs: Any = st.sampled_from(range(16)).map(lambda row: menu.X[row])
-        if (d := problem.domain.d) <= _DRAWN_BY_ENTRY:
-            whole = menu.X.dtype.kind == "i"
-            unit = 1 if whole else 1 / 16
-            low, high = np.floor(menu.X.min() / unit), np.ceil(menu.X.max() / unit)
-            entries = st.lists(
-                st.integers(min(0, int(low)), max(1, int(high))), min_size=d, max_size=d
-            )
-            inputs = entries.map(lambda row: np.array(row) * unit) | inputs
-        wanted = draw(st.lists(st.tuples(inputs, st.booleans()), min_size=least, max_size=most))
-        state, rows, labels = problem.start(), [], []
-        for x, flip in wanted:
-            for y in problem.extreme_labels[:: -1 if flip else 1]:
-                with contextlib.suppress(BrokenPromise, Undecided):
-                    state = problem.step(state, problem.domain.read([x]), np.array([y]))
-                    rows.append(x)
-                    labels.append(y)
-                    break
-        assume(rows or not least)
-        X: Array = np.array(rows, dtype=problem.domain.dtype).reshape(len(rows), problem.domain.d)
-        moves = Moves(X, np.array(labels, dtype=menu.y.dtype))
-        # Repeats are legal, and make up for the inputs that had no legal label.
-        return moves if len(rows) >= least else moves.take(np.arange(least) % len(rows))
+    def nearness(target: Target) -> float:
+        return target.best[0].nearness if target.best else -np.inf
 
-    return sequences()
+    while True:
+        meter.steps += 30
+        ranked = sorted(scheduler.targets, key=nearness, reverse=True)
+        parent = ranked[(int(rng.geometric(0.2)) - 1) % len(ranked)]
+        if other := search.nearby(parent, rng):
+            with contextlib.suppress(UsageError):
+                for attempt in parent.best[: 1 + 3 * (rng.random() < 0.3)]:
+                    other.offer(attempt.script, attempt.trace.seed)
+                if nearness(other) > nearness(ranked[0]) + 1e-3 or rng.random() < _OPENED:
+                    scheduler.open(other)
+        yield
 
 
-def drawing(stage: Stage, benches: list[Bench], rng: np.random.Generator) -> Iterator[None]:
+def drawing(search: Search, scheduler: Scheduler, rng: np.random.Generator) -> Iterator[None]:
+    """Hypothesis chooses the sizes, and a short sequence whose rounds may each be held."""
     import hypothesis
     from hypothesis import strategies as st
 
@@ -74,26 +55,23 @@ def drawing(stage: Stage, benches: list[Bench], rng: np.random.Generator) -> Ite
     )
     @hypothesis.given(st.data())
     def attack(data: st.DataObject) -> None:
-        meter.steps += 600
-        above = data.draw(st.sampled_from(benches))
-        point = dict(above.rung.point)
-        for name in stage.open:
-            if name in COUNTS:
+        meter.steps += _EXAMPLE_STEPS
+        above = data.draw(st.sampled_from(scheduler.targets))
+        point = dict(above.point)
+        for name in search.open:
+            if name in search.space.counts:
                 point[name] -= data.draw(st.integers(0, point[name] // 2))
-        try:
-            rung = stage.rung(point, above.rung.rank)
-            bench = Bench(stage, stage.repriced(rung, above.price))
-            moves = data.draw(legal_moves(bench.problem, 1, 10))
-            repeats = data.draw(
-                st.lists(st.integers(1, 40), min_size=len(moves.y), max_size=len(moves.y))
-            )
-            rows = np.repeat(np.arange(len(moves.y)), repeats if data.draw(st.booleans()) else 1)
-            rows = np.resize(rows, max(len(rows), min(2 * bench.needed, bench.affordable(32))))
-            reading = bench.offer(moves.take(rows), data.draw(st.integers(0, 2**32)))
-        except UsageError:
-            return
-        if reading and reading.nearness > -np.inf:
-            hypothesis.target(reading.nearness)
+        with contextlib.suppress(UsageError, BrokenPromise, Undecided):
+            target = search.target(point, above.rank, priced_like=above)
+            script = data.draw(target.setup.strategy(1, 10))
+            n = script.rounds
+            repeats = data.draw(st.lists(st.integers(1, 40), min_size=n, max_size=n))
+            rows = np.repeat(np.arange(n), repeats if data.draw(st.booleans()) else 1)
+            rows = np.resize(rows, max(len(rows), min(2 * target.needed, target.affordable(32))))
+            is_cheap = target.setup.live or target.needed <= target.affordable(32)
+            seed = data.draw(st.integers(0, 2**32))
+            if is_cheap and (attempt := target.offer(script.take(rows), seed)):
+                hypothesis.target(attempt.nearness)
 
     while True:
         with contextlib.suppress(hypothesis.errors.Unsatisfiable, hypothesis.errors.Flaky):

@@ -1,4 +1,4 @@
-"""Every sequence of the listed inputs, breadth first, merging states that will behave alike.
+"""Every sequence of the listed moves, breadth first, merging states that will behave alike.
 
 Two histories merge when they leave the learner byte for byte the same, and the problem in the same
 position. If the search runs out of new states it has covered matches of every length.
@@ -6,53 +6,59 @@ position. If the search runs out of new states it has covered matches of every l
 
 from __future__ import annotations
 
-import contextlib
+import itertools
 import math
 from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from arena.protocols.copies import Uncopyable
-from arena.search.bench import Bench
-from arena.search.methods.paths import Node, Tree
+from arena.protocols.trees import Node
+from arena.search.methods.walks import Walk
+from arena.search.target import Target
 
 _MOST_BYTES = 2**28
+_CHUNK = 64
+"""A node with more children than this is left between chunks, and each chunk is scored."""
 
 
-def exhaustive(bench: Bench, rng: np.random.Generator) -> Iterator[None]:
-    if listed := bench.problem.listed_inputs():
-        with contextlib.suppress(Uncopyable):
-            yield from _search(bench, Tree(bench, int(rng.integers(2**48))), *listed)
+def exhaustive(target: Target, rng: np.random.Generator) -> Iterator[None]:
+    with (walk := Walk(target, rng)).guarded():
+        yield from _search(target, walk)
 
 
-def _search(bench: Bench, tree: Tree, name: str, inputs: np.ndarray) -> Iterator[None]:
-    inputs = bench.problem.domain.read(inputs)
+def _search(target: Target, walk: Walk) -> Iterator[None]:
     best: dict[Hashable, float] = {}
-    layer, depth, top, held = [tree.root], 0, -math.inf, 0
-    while layer and depth < bench.longest:
+    layer, top, held = [walk.tree.root], -math.inf, 0
+    depth = layer[0].depth
+    while layer and depth < target.longest:
         following: dict[Hashable, Node] = {}
-        if not bench.timeless:
+        depth += 1
+        is_judged = depth == target.longest or (depth > 0 and (target.only_grows or not target.T))
+        if not target.timeless:
             best.clear()
         for node in layer:
-            for edge in tree.edges(node, inputs, listed=True):
-                if (child := tree.child(node, edge)) is None:
-                    continue
-                # Under a cap on one measure, a higher total from the same state is never worse.
-                rest = () if bench.capped else tuple(round(each, 12) for each in child.totals)
-                key = child.learner, edge.position, rest
-                if child.totals[0] > best.get(key, -math.inf) + 1e-12:
-                    best[key], following[key] = child.totals[0], child
-                    held += len(child.learner) + 400
-            if held > _MOST_BYTES:
-                return
-            yield
-        layer, depth = list(following.values()), depth + 1
-        if layer and (bench.only_grows or depth == (bench.T or depth)):
-            scores = tree.scores([node.totals for node in layer], depth)
-            if scores.max() > top or not bench.timeless:
+            children = walk.tree.children(node)
+            while chunk := list(itertools.islice(children, _CHUNK)):
+                for child in (legal := list(filter(None, chunk))):
+                    # Under a cap on one measure, a higher total from the same state is never worse.
+                    rest = () if target.capped else tuple(round(each, 12) for each in child.totals)
+                    key = child.key, rest
+                    if key not in best or child.totals[0] > best[key] + 1e-12:
+                        best[key], following[key] = child.totals[0], child
+                        held += child.size
+                if len(chunk) == _CHUNK and legal and is_judged:
+                    scores = walk.scores([child.totals for child in legal], depth)
+                    if scores.max() >= 0 and target.statement:
+                        walk.offer(legal[int(scores.argmax())])
+                if held > _MOST_BYTES:
+                    return
+                yield
+        if (layer := list(following.values())) and is_judged:
+            scores = walk.scores([node.totals for node in layer], depth)
+            if scores.max() > top or not target.timeless:
                 top = scores.max()
-                tree.offer(layer[int(scores.argmax())])
-            if not bench.T and not tree.doubtful:
-                bench.covered(name, depth, top)
-    if not tree.doubtful:
-        bench.covered(name, depth if layer else math.inf, top, finished=True)
+                walk.offer(layer[int(scores.argmax())])
+            if target.longest and not target.T and not walk.has_gaps:
+                target.covered(walk.tree, depth, top)
+    if not walk.has_gaps:
+        target.covered(walk.tree, depth if layer else math.inf, top, finished=True)

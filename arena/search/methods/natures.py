@@ -9,41 +9,50 @@ import numpy as np
 
 from arena.model.errors import Fault, UsageError
 from arena.model.meter import meter
-from arena.model.records import Moves
-from arena.protocols.matches import play_sequential
-from arena.protocols.referee import Referee
-from arena.protocols.seats import Seat
-from arena.runtime.casting import Loaded
-from arena.search.bench import Bench
+from arena.players.plugins import Plugin
+from arena.search.context import Search
+from arena.search.jobs import Strategy
+from arena.search.target import Target
+
+_FIRST_ROUNDS = 16
+"""What a round against a Nature costs is known only by playing, so the matches start short."""
 
 
 def play_nature(
-    bench: Bench, rng: np.random.Generator, *, nature: Loaded, style: str
+    search: Search, nature: Plugin, target: Target, rng: np.random.Generator
 ) -> Iterator[None]:
-    stage, setup = bench.stage, bench.rung.setup
-    asked_for = stage.job.nature is not None
-    # What a round costs is known only by playing, so the matches start short.
-    steps_a_round, limit = 0.0, bench.longest if asked_for and bench.T else 16
+    setup, statistics, asked_for = target.setup, search.statistics, search.job.nature is not None
+    steps_a_round, limit = 0.0, target.longest if asked_for and target.T else _FIRST_ROUNDS
     while True:
-        rounds = min(limit, bench.length(rng, steps_a_round))
-        if limit > 16 and not asked_for and bench.affordable(steps_a_round) < bench.needed:
+        rounds = min(limit, target.length(rng, steps_a_round))
+        if (
+            limit > _FIRST_ROUNDS
+            and not asked_for
+            and target.affordable(steps_a_round) < target.needed
+        ):
             return
-        params, seed, before = {"T": rounds, **setup.params}, int(rng.integers(2**48)), meter.steps
+        seed, before = int(rng.integers(2**48)), meter.steps
+        strategy = Strategy(nature, int(rng.integers(2**48)))
         try:
-            with bench.watching(seed, []):
-                player = Seat(nature.enter(setup.problem, params), int(rng.integers(2**48)))
-                short = attrs.evolve(setup, params={**params, "T": rounds})
-                referee = Referee(short, player, seed, transcript=True)
-                record = play_sequential(referee, style).transcript
-                assert record is not None
-                bench.propose(Moves(record.X, record.y), record.predictions, seed)
+            with target.watching(seed):
+                opponent = search.opponent(setup, strategy, **({"T": rounds} if rounds else {}))
+                if (script := setup.freeze(opponent)) is None:
+                    trace = setup.against(
+                        opponent,
+                        seed,
+                        rounds,
+                        steps=target.most_steps(rounds) + 4 * steps_a_round * rounds,
+                    )
+                    target.judge(attrs.evolve(trace, is_fresh=False))
+                elif asked_for or setup.is_fair(script):
+                    target.offer(attrs.evolve(script, origin=strategy), seed)
         except (UsageError, Fault) as error:
             if isinstance(error, UsageError):
-                stage.ledger.refusal = stage.ledger.refusal or error
+                statistics.refusal = statistics.refusal or (error if asked_for else None)
             elif asked_for or error.blame == "learner":
                 raise
             else:
-                stage.ledger.note(f"The Nature {nature.name} was left out. {error}")
+                statistics.note(f"The Nature {nature.name} was left out. {error}")
             return
-        steps_a_round, limit = (meter.steps - before) / rounds, max(limit, 6 * rounds)
+        steps_a_round, limit = (meter.steps - before) / max(1, rounds), max(limit, 6 * rounds)
         yield

@@ -18,7 +18,7 @@ class Contrarian:
         self.problem, self.rng = labelled(problem), rng
 
     def reveal(self, game: Game) -> Array:
-        """An input that is still free to take either label, if it finds one."""
+        """An input that is still free to take several labels, if it finds one."""
         forced: list[Array] = []
         doubts = 0
         while not forced:
@@ -30,7 +30,7 @@ class Contrarian:
                     if (doubts := doubts + 1) > _MOST_DOUBTS:
                         raise
                     continue
-                if len(labels) == 2:
+                if len(labels) > 1:
                     return np.asarray(x)
                 forced += [x] * len(labels)
         return np.asarray(forced[-1])

@@ -50,7 +50,7 @@ class HeavyPoint:
 
     def _stars(self) -> Iterator[tuple[Array, float]]:
         """A centre with its neighbours along the axes, and the centre's label."""
-        domain, (negative, positive) = self.problem.domain, self.problem.labels
+        domain, (negative, *_, positive) = self.problem.domain, self.problem.labels
         if domain.d == 1:
             return
         axes = np.eye(min(domain.d, _MOST_AXES) + 1, domain.d, k=-1)

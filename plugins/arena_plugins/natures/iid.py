@@ -11,14 +11,21 @@ from arena import (
     FiniteDistribution,
     Problem,
 )
+from arena_plugins.natures.random import Random
 from arena_plugins.problem_checks import labelled
 
 
-class Iid:
-    """Independent examples with a random target, drawn so that both labels are common at any d."""
+class Iid(Random):
+    """Independent examples with a random target, drawn so that both labels are common at any d.
+
+    Under a Protocol it is `random`.
+    """
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
-        self.problem, self.rng = labelled(problem), rng
+        super().__init__(rng)
+        if "protocol" in problem.roles:
+            return
+        self.problem = labelled(problem)
         self.natural = self.problem.natural_distribution(rng)
         self.target: Any = getattr(self.natural, "target", None)
         if self.natural is None and isinstance(problem, ConceptClass):

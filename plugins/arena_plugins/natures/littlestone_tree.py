@@ -42,6 +42,8 @@ class LittlestoneTree:
 
 
 def _within(problem: ConceptClass, limit: int) -> ConceptClass:
+    if len(problem.labels) > 2:
+        raise Unfit(f"littlestone-tree needs two labels, and {problem.name} has more.")
     if problem.domain.size is None:
         raise Unfit(f"littlestone-tree needs a finite domain, not {problem.domain}.")
     if problem.domain.size > limit or limit < (

@@ -1,10 +1,12 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
-from arena import Array, BrokenPromise, Game, Problem, Undecided
+from arena import Array, BrokenPromise, Game, Problem, Undecided, UsageError
 from arena_plugins.problem_checks import labelled
 
 _PATIENCE = 8
@@ -14,12 +16,39 @@ class Lookahead:
     """Try `width` inputs on a clone, and play the costliest; of equals, what gives least away.
 
     While it finds nothing that costs, it looks ever more seldom, and repeats itself in between.
+    Under a Protocol it rehearses `width` values of each move, and plays the one that leaves the
+    option `measure` largest: by default the regret, the mistakes, the loss, or else the first.
     """
 
-    def __init__(self, problem: Problem, rng: np.random.Generator, width: int = 12) -> None:
-        self.problem, self.rng, self.width = labelled(problem), rng, max(1, width)
-        self.measure = "regret" if "regret" in self.problem.ranges("online") else "loss"
+    retries = 200
+
+    def __init__(
+        self, problem: Problem, rng: np.random.Generator, width: int = 12, measure: str = ""
+    ) -> None:
+        self.rng, self.width, self.measure = rng, max(1, width), measure
         self.failures = self.next_look = 0
+        if "protocol" not in problem.roles:
+            self.problem = labelled(problem)
+            self.measure = self._chosen(self.problem.ranges("online"), ("regret", "loss"))
+
+    def _chosen(self, measures: Collection[str], usual: tuple[str, ...]) -> str:
+        if self.measure and self.measure not in measures:
+            raise UsageError(
+                f"lookahead finds no measure {self.measure!r} among {sorted(measures)}."
+            )
+        return self.measure or next(name for name in (*usual, *measures) if name in measures)
+
+    def any_move(self, game: Game) -> Any:
+        space, options = game.space, []
+        is_small = space.size is not None and space.size <= self.width
+        values = space.points() if is_small else space.sample(self.rng, self.width)
+        for i in self.rng.permutation(len(values)).tolist():
+            if (measures := game.rehearse(values[i])) is not None:
+                usual = "regret", "mistakes", "loss"
+                options.append((measures[self._chosen(measures, usual)] if measures else 0, i))
+        if not options:
+            return space.draw(self.rng)
+        return values[max(options, key=lambda option: option[0])[1]]
 
     def example(self, game: Game) -> tuple[Array, float]:
         if game.round < self.next_look:
@@ -32,14 +61,13 @@ class Lookahead:
         options = []
         for x in inputs:
             prediction = clone.predict(x)
-            y = max(self.problem.extreme_labels, key=lambda label: abs(label - prediction))
-            X, Y = x[None], np.array([y])
-            try:
-                room = self.problem.room(self.problem.step(game.state, X, Y))
-            except (BrokenPromise, Undecided):
-                continue
-            gain = self.problem.gains(game.state, X, Y, np.array([prediction]))[self.measure][0]
-            options.append((gain, room, x, y))
+            labels = sorted(self.problem.extreme_labels, key=lambda label: -abs(label - prediction))
+            for y in labels[:-1]:
+                X, Y = x[None], np.array([y])
+                with contextlib.suppress(BrokenPromise, Undecided):
+                    room = self.problem.room(self.problem.step(game.state, X, Y))
+                    gains = self.problem.gains(game.state, X, Y, np.array([prediction]))
+                    options.append((gains[self.measure][0], room, x, y))
         if self.measure == "loss":
             self.failures = 0 if any(gain for gain, *_ in options) else self.failures + 1
             self.next_look = game.round + self.failures - _PATIENCE

@@ -12,7 +12,7 @@ class Flipped:
     """The same inputs as P, each with the other label."""
 
     P: Distribution
-    labels: tuple[float, float]
+    labels: tuple[float, ...]
 
     def sample(self, m: int, rng: np.random.Generator) -> tuple[Array, Array]:
         X, y = self.P.sample(m, rng)
@@ -42,8 +42,12 @@ class Shifted:
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self.iid = Iid(problem, rng)
-        if isinstance(self.iid.problem.predictions, Interval):
-            raise Unfit(f"shifted swaps two labels, and {problem.name} is no classification.")
+        if "fit" not in problem.roles:
+            raise Unfit(f"shifted gives labelled examples, and {problem.name} has none.")
+        if isinstance(self.iid.problem.predictions, Interval) or len(self.iid.problem.labels) > 2:
+            raise Unfit(
+                f"shifted swaps two labels, and {problem.name} is no binary classification."
+            )
 
     def distribution(self) -> Mismatch:
         P, labels = self.iid.distribution(), self.iid.problem.labels

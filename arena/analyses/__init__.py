@@ -1,0 +1,1 @@
+"""Questions that are no verdict: the worst case, dimensions and sample complexity."""

@@ -1,0 +1,39 @@
+"""`arena.dimensions`: the size of a finite class, and its VC and Littlestone dimensions."""
+
+from __future__ import annotations
+
+import attrs
+
+from arena.model.concepts import ConceptClass
+from arena.model.errors import UsageError
+from arena.model.records import Params
+from arena.players.calls import reporting_rules
+from arena.players.constructors import Rules, reject_unused
+from arena.players.plugins import Plugin
+
+
+@attrs.frozen(kw_only=True)
+class Dimensions:
+    problem: str
+    params: Params
+    size: int
+    vc: int
+    littlestone: int
+
+
+@reporting_rules()
+def dimensions(problem: object, *, params: Params | None = None) -> Dimensions:
+    """Computed from the class's truth table. Concepts that agree everywhere count once."""
+    rules = Rules(Plugin.of("problem", problem))
+    grid = rules.grid(params)
+    reject_unused(grid.names, rules.wanted | grid.inputs)
+    built, settled = rules.settle(grid, grid.only_point())
+    if not isinstance(built, ConceptClass):
+        raise UsageError(f"{rules.name} is not a concept class, so it has no dimensions.")
+    return Dimensions(
+        problem=rules.name,
+        params=settled,
+        size=built.size,
+        vc=built.vc,
+        littlestone=built.littlestone,
+    )

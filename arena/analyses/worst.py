@@ -1,0 +1,292 @@
+"""`arena.worst`: the most that Nature can force on a learner, which stays a black box."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+from arena.claims.display import Printable, harmless
+from arena.claims.parameters import show_params
+from arena.claims.verdicts import Story, describe_story
+from arena.model.errors import Fault, UsageError, suggestion
+from arena.model.numbers import rounding
+from arena.model.records import Params
+from arena.model.showing import number
+from arena.players.calls import reporting_rules
+from arena.players.constructors import Options, Rules, reject_unused
+from arena.players.copies import Uncopyable, snapshot
+from arena.players.plugins import Plugin
+from arena.protocols.roles import roles_of
+from arena.protocols.traces import Trace
+from arena.protocols.trees import Tree
+from arena.runtime.workers import DEFAULT_TIMEOUT, WorkerPool
+from arena.search.context import Search
+from arena.search.contracts import Contract
+from arena.search.jobs import Counterexample, Job, check_budget
+from arena.search.methods import methods_for
+from arena.search.replay import replayed
+from arena.search.scheduler import Scheduler
+from arena.search.statistics import nearness
+from arena.search.target import Attempt, Found, Target
+from arena.search.trials import Trials
+
+WORST_BUDGET = 3_000_000
+
+_AFTERWORD = 300_000
+"""The steps for moves that are not listed, once a match has been solved over those that are."""
+_LONGEST_OPEN = 4096
+_LOOP_CHECKS = 50
+_USUAL = ("regret", "mistakes", "loss")
+_WEIGHTS = {"exhaustive": 18.0, "beam": 6.0, "climbing": 8.0, "phases": 0.5}
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class WorstCase(Printable):
+    learner: str
+    problem: str
+    params: Params
+    measure: str
+    value: float
+    """Infinite if `unbounded`. A lower bound unless `exact`."""
+    exact: bool
+    unbounded: bool
+    scope: str
+    """The moves and the horizon over which `value` is exact, or why it is a lower bound."""
+    moves: Any = attrs.field(eq=False, repr=False)
+    """`Moves`; for a Protocol, a dictionary of the moves of `start` and of each round."""
+    loop: int | None
+    """If `unbounded`, the number of last moves that can be repeated for ever."""
+    story: Story
+
+    def __str__(self) -> str:
+        value = (
+            "unbounded" if self.unbounded else f"{'=' if self.exact else '≥'} {number(self.value)}"
+        )
+        at = f", {show_params(self.params)}" if self.params else ""
+        lines = "\n".join([self.scope, *describe_story(self.story)]).replace("\n", "\n  ")
+        return harmless(
+            f"WORST  {self.measure} {value}  ({self.learner} on {self.problem}{at})\n  {lines}"
+        )
+
+
+@reporting_rules()
+def worst(
+    learner: object,
+    *,
+    problem: object,
+    params: Params | None = None,
+    options: Options | None = None,
+    measure: str | None = None,
+    budget: int = WORST_BUDGET,
+    timeout: float = DEFAULT_TIMEOUT,
+    seed: int = 0,
+    compiled: bool = False,
+) -> WorstCase:
+    """The largest `measure` found: by default regret where there is one, else mistakes.
+
+    Without `T` the match may be of any length. Raises `Fault` if the learner breaks the contract.
+    """
+    job = worst_job(
+        Plugin.of("learner", learner, options), Plugin.of("problem", problem), params, measure
+    )
+    check_budget(budget)
+    with WorkerPool(1, timeout) as pool:
+        return solve_worst(pool, attrs.evolve(job, budget=budget, seed=seed, compiled=compiled))
+
+
+def worst_job(learner: Plugin, problem: Plugin, params: Params | None, measure: str | None) -> Job:
+    rules, named = Rules(problem), measure is not None
+    grid = rules.grid(params)
+    built, settled = rules.settle(grid, grid.only_point())
+    role = next((each for each in roles_of(rules).values() if each.setup.has_tree), None)
+    if role is None:
+        raise UsageError(f"{problem.name} has no rounds. Use `samples` for statistical problems.")
+    known = role.setup.measures_among(built, role.name, [measure] if measure else (), settled)
+    measure = measure or next((name for name in _USUAL if name in known), min(known, default=None))
+    if measure is None or (len(known) > 1 and measure not in _USUAL and not named):
+        raise UsageError(f"Give --measure. {suggestion('', known)}")
+    if measure not in known:
+        raise UsageError(f"There is no measure {measure!r}. {suggestion(measure, known)}")
+    is_open = "T" in role.sizes and "T" not in settled
+    if is_open and (role.setup.live is None or built.ranges(role.name)[measure].low < 0):
+        raise UsageError(f"The worst {measure} depends on the match's length. Give -p T=...")
+    defaults = {n: v for n, v in settled.items() if type(v) in (int, float) and n not in grid.names}
+    params = {**defaults, **(params or {})}
+    return Job(learner=learner, problem=problem, measure=measure, role=role.name, params=params)
+
+
+def solve_worst(pool: WorkerPool, job: Job) -> WorstCase:
+    try:
+        return _confirmed(pool, job)
+    except Fault:
+        if not job.compiled:
+            raise
+        # The fault may lie in how numba runs the learner.
+        return _confirmed(pool, attrs.evolve(job, compiled=False))
+
+
+def _confirmed(pool: WorkerPool, job: Job) -> WorstCase:
+    case, example = pool.run(_search, job)
+    value = pool.run(_replay, job, example)
+    if (
+        not case.unbounded
+        and value != case.value
+        and not abs(value - case.value) <= rounding(value)
+    ):
+        raise Fault(
+            "learner",
+            f"{job.learner.name} came to {number(case.value)} on a sequence, and to "
+            f"{number(value)} on the same one in a fresh process. It shares state, or uses "
+            "randomness that is not `rng`.",
+        )
+    return case
+
+
+class _Unbounded(BaseException):
+    pass
+
+
+class _Maximised(Target):
+    """Nearness is measured against the best match so far, which also sets the lengths to try."""
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        self.longest = min(self.longest, self.T or _LONGEST_OPEN)
+        self.needed = min(self.longest, 8) if self.only_grows else self.needed
+        self.top: Attempt | None = None
+        self.loop: tuple[int, int] | None = None
+        self.solved: tuple[Tree, float, float] | None = None
+        """The tree that was walked to its end, its depth, and its best score."""
+        self._looked_at = 2.0
+
+    def assess(self, trace: Trace) -> Attempt:
+        attempt = super().assess(trace)
+        return attrs.evolve(attempt, nearness=attempt.score)
+
+    def covered(self, tree: Any, depth: float, score: float, *, finished: bool = False) -> None:
+        super().covered(tree, depth, score, finished=finished)
+        self.solved = (tree, depth, score) if finished and not self.setup.is_random else None
+
+    def note(self, attempt: Attempt) -> None:
+        nearest = self.nearest
+        super().note(attempt)
+        if self.top is None or attempt.score > self.top.score + rounding():
+            self.top = attempt
+            if self.only_grows:
+                self.needed = min(self.longest, max(8, int(attempt.score)))
+            if self.longest and not self.T and attempt.score >= self._looked_at:
+                self._looked_at = 1.5 * attempt.score
+                self._find_loop(attempt)
+        if self.solved and self.top.score <= self.solved[2] + rounding(self.top.score):
+            self.settled |= self.budget.spent > _AFTERWORD
+        self.nearest = max(nearest, nearness(attempt.score, self.top.score), 0) ** 4
+
+    def _find_loop(self, attempt: Attempt) -> None:
+        """A stretch that costs the learner, and leaves it byte for byte as it was."""
+        script, seed = attempt.script, attempt.trace.seed
+        live, totals = (
+            self.setup.live(self.setup, seed),
+            np.r_[0, np.cumsum(np.asarray(self.costs(attempt)))],
+        )
+        with contextlib.suppress(Uncopyable):
+            seen = {snapshot(live.player.instance): 0}
+            for t in range(1, script.rounds + 1):
+                live.play(script.take([t - 1]), None)
+                start = seen.get(state := snapshot(live.player.instance), t)
+                seen[state] = t
+                if (gain := totals[t] - totals[start]) > rounding():
+                    rows = np.r_[:start, np.tile(np.arange(start, t), _LOOP_CHECKS)]
+                    due, checked = (
+                        totals[start] + _LOOP_CHECKS * gain,
+                        self.legal(script.take(rows)),
+                    )
+                    if checked and self.assess(self.play(checked, seed)).score >= due - rounding(
+                        due
+                    ):
+                        self.top, self.loop = attempt, (start, t)
+                        raise _Unbounded
+
+
+@reporting_rules()
+def _search(job: Job) -> tuple[WorstCase, Counterexample]:
+    search = Search(job)
+    for name in search.open:
+        raise UsageError(f"{job.learner.name} needs the parameter {name}. Give -p {name}=...")
+    reject_unused(job.params, search.space.used | search.learner.wanted)
+    contract = Contract(search)
+    try:
+        contract.check()
+        search.budget.open()
+        target = _Maximised(*attrs.astuple(search.admit(search.plan[0][0]), recurse=False))
+        methods = [
+            m._replace(weight=_WEIGHTS.get(m.name, m.weight / 2)) for m in methods_for(search)
+        ]
+        with contextlib.suppress(_Unbounded):
+            Scheduler(search, methods).run([target])
+        contract.recheck()
+    except Found as found:
+        assert found.fault is not None
+        raise found.fault from None
+    if target.top is None:
+        statistics = search.statistics
+        raise UsageError(f"No legal match was played. {statistics.refusal or statistics.doubt}")
+    top, loop, setup = _without_harmless_rounds(target, target.top), target.loop, target.setup
+    script = top.script.take(slice(loop[1])) if loop else top.script
+    exact, scope = _scope(target, top)
+    case = WorstCase(
+        learner=job.learner.name,
+        problem=job.problem.name,
+        params=setup.params,
+        measure=target.measure,
+        value=math.inf if loop else top.measures[target.measure],
+        exact=exact,
+        unbounded=loop is not None,
+        scope=scope,
+        moves=setup.public(script),
+        loop=loop[1] - loop[0] if loop else None,
+        story=setup.tell(script, top.trace.seed),
+    )
+    return case, search.counterexample(Found(target, script, top.trace.seed))
+
+
+def _without_harmless_rounds(target: _Maximised, top: Attempt) -> Attempt:
+    costs = target.costs(top)
+    if target.only_grows and not target.loop and costs is not None and costs.any():
+        shorter = target.assess(target.play(top.script.take(costs > 0), top.trace.seed))
+        return shorter if shorter.score >= top.score else top
+    return top
+
+
+def _scope(target: _Maximised, top: Attempt) -> tuple[bool, str]:
+    if target.loop:
+        loop = target.setup.describe(top.script.take(slice(*target.loop))).summary
+        loop = f"the loop {loop.removeprefix('moves: ')}"
+        return True, f"after {target.loop[0]} rounds, {loop} costs the learner for ever"
+    if target.setup.is_random:
+        whose = "learner" if target.setup.learner.is_random else "protocol"
+        return False, f"a lower bound, for one seed of a {whose} that has coins"
+    spent = f"a lower bound: the best found in {int(target.budget.spent):,} steps"
+    if not target.solved:
+        return False, spent
+    tree, depth, score = target.solved
+    if top.score > score + rounding(top.score) or not tree.is_enough:
+        return False, f"{spent}; over {tree.listed} it is exactly {number(score)}"
+    if target.longest and not target.T and not math.isinf(depth):
+        return False, spent
+    length = f", for T = {target.T}" if target.T else ", for matches of any length"
+    return True, f"exact over {tree.listed}{length * bool(target.longest)}"
+
+
+@reporting_rules()
+def _replay(job: Job, example: Counterexample) -> float:
+    search = Search(attrs.evolve(job, compiled=False))
+    trials = Trials(search, target := search.plan[0][0], search.case_of(example, target))
+    try:
+        return replayed(trials, example).measures[target.measure]
+    except Found as found:
+        assert found.fault is not None
+        raise found.fault from None

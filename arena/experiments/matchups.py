@@ -1,0 +1,229 @@
+"""A learner against one Nature or data file, as a worker plays it."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import attrs
+
+from arena.data.datasets import Reading
+from arena.experiments.fingerprints import fingerprint
+from arena.experiments.store import Trial
+from arena.model.errors import Fault, Misfit, Undecided, Unfit, UsageError
+from arena.model.records import Match, Params
+from arena.players.calls import reporting_rules
+from arena.players.constructors import Loaded, Rules
+from arena.players.plugins import Plugin, registered
+from arena.protocols.recorded import DataJob
+from arena.protocols.roles import agree, fitting_roles
+from arena.runtime.compiled import compiled
+from arena.runtime.pairing import Pairing
+from arena.runtime.workers import WorkerPool
+from arena.search.context import Search
+from arena.search.contracts import Contract
+from arena.search.jobs import Counterexample, Job, Strategy
+from arena.search.target import Found
+
+TRIALS_WITH_CURVES = 32
+_CHECKED_SAMPLE = 200
+
+
+@attrs.frozen(kw_only=True)
+class Matchup:
+    learner: Plugin
+    nature: Plugin | Reading
+    problem: Plugin | None
+    protocol: str | None
+    holdout: float
+    compiled: bool
+    curves: bool
+
+    @property
+    def owner(self) -> list[object]:
+        """The plugins that are not registered ones. Those may share a process."""
+        plugins = (
+            each for each in (self.learner, self.nature, self.problem) if isinstance(each, Plugin)
+        )
+        return [each.source for each in plugins if each.source not in registered(each.kind)]
+
+
+class Order(NamedTuple):
+    """One trial to play."""
+
+    cell: str
+    params: Params
+    trial: int
+    seed: int
+
+
+class Batch(NamedTuple):
+    matchup: Matchup
+    key: str
+    """The matchup's fingerprint when the run began."""
+    orders: Sequence[Order]
+
+
+class Played(NamedTuple):
+    trials: list[Trial]
+    seconds: float
+
+
+def watched(pool: WorkerPool, batch: Batch) -> Played:
+    """Play the batch in a worker. If a player kills it, find the trial in which that happens."""
+    try:
+        return pool.warm(batch.matchup.owner).run(play_batch, batch)
+    except Fault as fault:
+        if len(batch.orders) == 1:
+            return Played([_stopped(batch.orders[0], fault)], 1.0)
+    trials: list[Trial] = []
+    for order in batch.orders:
+        if not (trials and trials[-1].ends_cell and trials[-1].cell == order.cell):
+            trials += watched(pool, batch._replace(orders=[order])).trials
+    return Played(trials, len(batch.orders))
+
+
+@reporting_rules()
+def play_batch(batch: Batch) -> Played:
+    loaded, trials, ended = _loaded(batch.key), [], None
+    loaded.load(batch)
+    started = time.perf_counter()
+    for order in batch.orders:
+        if order.cell != ended:
+            trials.append(loaded.play(order))
+            ended = order.cell if trials[-1].ends_cell else None
+    return Played(trials, time.perf_counter() - started)
+
+
+def _stopped(order: Order, error: Fault | Undecided | Unfit) -> Trial:
+    details = {"message": str(error)}
+    status = "unjudged" if isinstance(error, Undecided) else "skipped"
+    if isinstance(error, Fault):
+        status, details["blame"] = "fault", error.blame
+    return Trial(order.cell, order.trial, order.seed, status, {}, 0.0, details)
+
+
+class _Loaded:
+    """A matchup's plugins, loaded once for all its batches."""
+
+    matchup: Matchup | None = None
+    _cell: tuple[str, Pairing] | None = None
+
+    def load(self, batch: Batch) -> None:
+        if self.matchup is None:
+            if fingerprint(batch.matchup) != batch.key:
+                raise UsageError(
+                    f"A worker has other code or data for {batch.matchup.learner.name} than the "
+                    "run began with. Either a file was edited, so run again; or a machine of the "
+                    "cluster has other versions of arena, numpy, scipy or the plugins."
+                )
+            self._pair = (
+                _pairer(batch.matchup) if isinstance(batch.matchup.nature, Plugin) else None
+            )
+            self.matchup = batch.matchup
+
+    def _match(self, matchup: Matchup, order: Order) -> Match:
+        if self._pair is None:
+            assert isinstance(matchup.nature, Reading)
+            shared = {name: getattr(matchup, name) for name in ("problem", "protocol", "holdout")}
+            job = DataJob(
+                learner=matchup.learner, reading=matchup.nature, params=order.params, **shared
+            )
+            played = attrs.evolve(
+                job, seed=order.seed, prepare=compiled if matchup.compiled else None
+            ).play()
+            return attrs.evolve(played.match, params={"d": played.features, **played.match.params})
+        if self._cell is None or self._cell[0] != order.cell:
+            self._cell = order.cell, self._pair(order.params)
+        return self._cell[1].play(order.seed, transcript=False, hide_coins=True)
+
+    def play(self, order: Order) -> Trial:
+        assert self.matchup is not None
+        try:
+            match = self._match(self.matchup, order)
+        except (Fault, Undecided, Unfit) as error:
+            return _stopped(order, error)
+        details: dict[str, Any] = {"intervals": match.intervals, "notes": match.notes}
+        if match.params != order.params:
+            details["params"] = dict(match.params)
+        if self.matchup.curves and order.trial < TRIALS_WITH_CURVES:
+            details["curves"] = {name: curve.tolist() for name, curve in match.curves.items()}
+        details = {name: value for name, value in details.items() if value}
+        measures = dict(match.measures)
+        return Trial(
+            order.cell, order.trial, order.seed, "played", measures, match.seconds, details
+        )
+
+
+@functools.lru_cache(maxsize=4)
+def _loaded(key: str) -> _Loaded:
+    return _Loaded()
+
+
+def _players(matchup: Matchup) -> tuple[Loaded, Loaded, Rules]:
+    assert isinstance(matchup.nature, Plugin) and matchup.problem is not None
+    rules = Rules(matchup.problem)
+    return rules.learner(matchup.learner), Loaded(matchup.nature), rules
+
+
+def _pairer(matchup: Matchup) -> Callable[[Params], Pairing]:
+    learner, nature, rules = _players(matchup)
+
+    def pair(params: Params) -> Pairing:
+        grid = rules.grid(params)
+        return Pairing.of(learner, nature, rules, grid, matchup.protocol, matchup.compiled)
+
+    return pair
+
+
+def inspect_matchup(matchup: Matchup, named: frozenset[str]) -> tuple[frozenset[str], str | Unfit]:
+    """The parameters that the players take; and the learner's role, or why they cannot meet."""
+    try:
+        assert matchup.problem is not None
+        Rules(matchup.problem).learner(matchup.learner)
+    except Misfit as error:
+        # A file that holds no learner is one faulty row, as it is in grading.
+        raise Fault("learner", str(error)) from None
+    learner, nature, rules = _players(matchup)
+    try:
+        role, _ = agree(fitting_roles(learner, rules, matchup.protocol, named), nature)
+    except Unfit as error:
+        return learner.wanted | nature.wanted, error
+    return learner.wanted | nature.wanted, role.name
+
+
+@reporting_rules()
+def check_contract(job: Job) -> None:
+    """Raises `Fault` for a learner whose trials would depend on which others ran before them."""
+    small = {"m": min(job.params["m"], _CHECKED_SAMPLE)} if "m" in job.params else {}
+    try:
+        contract = Contract(Search(attrs.evolve(job, params={**job.params, **small})))
+    except UsageError:
+        return
+    # A failure on the check's own inputs is for `fuzz` to report: the tournament may not play them.
+    with contextlib.suppress(Found, Unfit):
+        contract.check()
+
+
+@reporting_rules()
+def as_counterexample(matchup: Matchup, params: Params, seed: int, claim: str) -> Counterexample:
+    """A trial in the form that can be shrunk, saved and replayed."""
+    assert isinstance(matchup.nature, Plugin) and matchup.problem is not None
+    pairing = _pairer(attrs.evolve(matchup, compiled=False))(params)
+    setup, (nature, coins) = pairing.setup, pairing.sides(seed)
+    case: Any = Strategy(matchup.nature, nature.seed)
+    if setup.freeze(nature) is None:
+        rounds = params["T"] if setup.has_rounds else 0
+        case = setup.store(setup.against(nature, coins, rounds, hide_coins=True).script) or case
+    return Counterexample(
+        learner=matchup.learner,
+        problem=matchup.problem,
+        claim=claim,
+        params=params,
+        role=setup.role.name,
+        case=case,
+        seed=coins,
+    )

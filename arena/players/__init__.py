@@ -1,0 +1,1 @@
+"""Finding, building, adapting and calling plugins."""

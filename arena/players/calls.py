@@ -1,0 +1,228 @@
+"""The only way in which the engine calls a player, so that whatever goes wrong is attributed."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sysconfig
+import traceback
+import types
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NoReturn
+
+import attrs
+import numpy as np
+
+from arena.model.errors import (
+    ArenaError,
+    BrokenPromise,
+    Fault,
+    Interrupted,
+    Overrun,
+    RulesError,
+    Side,
+    Undecided,
+    UsageError,
+)
+from arena.model.meter import ENGINE, SLOT, meter
+from arena.model.problem import Problem
+from arena.model.protocol import Protocol
+from arena.model.spaces import Space
+
+_LIBRARIES = (ENGINE, "<", *(sysconfig.get_path(key) for key in ("stdlib", "purelib", "platlib")))
+_ADVICE = {
+    "None": " Is a `return` missing?",
+    "nan": " Look for 0/0 or an overflow; keeping weights as logarithms avoids both.",
+}
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class PlayerSpec:
+    """A player's class with its arguments. Every match gets a fresh instance."""
+
+    side: Side
+    name: str
+    factory: Callable[..., Any]
+    arguments: Mapping[str, Any]
+    is_random: bool
+    price: float = 1
+    """Steps charged for each call."""
+    block_loop: Callable[..., Any] | None = None
+    """A faster way to play a block of rounds than the interpreter's, if there is one."""
+
+
+def having(factory: object, methods: Iterable[str]) -> bool:
+    return all(callable(getattr(factory, name, None)) for name in methods)
+
+
+def needs(choices: Iterable[Iterable[str]]) -> str:
+    return "; or ".join(" and ".join(f"`{name}`" for name in methods) for methods in choices)
+
+
+def functions_of(kind: object) -> list[types.FunctionType]:
+    """The methods of a class, inherited ones too, unless they are the engine's."""
+    members = (each for owner in getattr(kind, "__mro__", ()) for each in vars(owner).values())
+    functions = (each for each in members if isinstance(each, types.FunctionType))
+    return [each for each in functions if not each.__code__.co_filename.startswith(ENGINE)]
+
+
+def home(function: object) -> str:
+    """'mine.py:7 ', for the line that defines the function."""
+    code = getattr(function, "__code__", None)
+    return place([(code.co_filename, code.co_firstlineno)] if code else [])
+
+
+def advice(found: str) -> str:
+    return next((text for word, text in _ADVICE.items() if word in found), "")
+
+
+def place(frames: Sequence[tuple[str, int | None]]) -> str:
+    """'mine.py:7 ', for the innermost frame of the user's own code, or else of any plugin's."""
+    for excluded in (_LIBRARIES, (ENGINE, "<")):
+        for file, line in reversed(frames):
+            if not file.startswith(excluded):
+                return f"{os.path.basename(file)}:{line} "
+    return ""
+
+
+def _words(error: BaseException) -> str:
+    try:
+        return str(error.msg if isinstance(error, SyntaxError) else error)[:500].rstrip(".")
+    except Exception:
+        return ""
+
+
+def raised(side: Side, who: str, error: BaseException, when: str = "", site: str = "") -> Fault:
+    """The fault of a player whose code raised `error`. `site` is the place of the method called."""
+    frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((error.filename, error.lineno))
+    where, kind, detail = place(frames) or site, type(error).__name__, _words(error)
+    if isinstance(error, Interrupted):
+        text = (
+            f"hung{when}: it had not returned after {error.seconds:g} s. "
+            "If it is only slow, raise --timeout."
+        )
+        return Fault(side, f"{where}{who} {text}", "hang")
+    if isinstance(error, MemoryError):
+        text = f"ran out of memory{when}{f': {detail}' if detail else ''}."
+    elif isinstance(error, ValueError) and ("read-only" in detail or "WRITEABLE" in detail):
+        text = f"wrote to its input{when}. Inputs are read-only: work on a copy, x.copy()."
+    else:
+        text = f"raised {kind}{when}{f': {detail}' if detail else ''}."
+    return Fault(side, f"{where}{who} {text}", f"{kind} {where}")
+
+
+def codes_in(error: BaseException) -> list[types.CodeType]:
+    """The plugins' functions that were running when it was raised, the innermost last."""
+    codes = (frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__))
+    return [code for code in codes if not code.co_filename.startswith(ENGINE)]
+
+
+@contextlib.contextmanager
+def reporting_rules() -> Iterator[None]:
+    """Around a whole command: what a protocol or a problem got wrong is the user's error."""
+    try:
+        yield
+    except RulesError as error:
+        raise UsageError(str(error)) from error.__cause__
+    except Exception as error:
+        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+        # Players are called through `Player`, so the rules' own methods are all that can be left.
+        owners = [
+            f for f in frames if isinstance(f.f_locals.get("self"), Problem | Protocol | Space)
+        ]
+        own = [f.f_code for f in owners if not f.f_code.co_filename.startswith(ENGINE)]
+        if isinstance(error, ArenaError) or not own:
+            raise
+        raise UsageError(raised("nature", own[0].co_qualname, error).message) from error
+
+
+class Player:
+    """One player in one match."""
+
+    def __init__(self, spec: PlayerSpec, seed: int, instance: Any = None) -> None:
+        self.spec = spec
+        self.round = 0
+        self.rng = np.random.default_rng(seed) if spec.is_random and instance is None else None
+        self._slot = SLOT[spec.side]
+        if instance is None:
+            coins = {"rng": self.rng} if spec.is_random else {}
+            instance = self.run("__init__", lambda: spec.factory(**spec.arguments, **coins))
+        self.instance = instance
+
+    def call(self, method: str, *arguments: object) -> Any:
+        return self.run(method, getattr(self.instance, method), *arguments)
+
+    def run(self, method: str, function: Callable[..., Any], *arguments: object) -> Any:
+        """Call the player's code, under the name `method` in any message."""
+        meter.steps += self.spec.price
+        outer = meter.enter(self._slot)
+        try:
+            return function(*arguments)
+        except BaseException as error:
+            self.blame(method, error)
+        finally:
+            meter.calls[self._slot] = outer
+
+    def ask(self, method: str, space: Space | None, arguments: Sequence[object]) -> Any:
+        """`call` with the answer checked. It repeats `run`, since every round comes through it."""
+        function, calls, slot = getattr(self.instance, method), meter.calls, self._slot
+        meter.steps += self.spec.price
+        if not (outer := calls[slot]):
+            calls[slot] = meter.ticket = meter.ticket + 1
+        try:
+            value = function(arguments[0]) if len(arguments) == 1 else function(*arguments)
+        except BaseException as error:
+            self.blame(method, error)
+        finally:
+            calls[slot] = outer
+        try:
+            return value if space is None else space.check(value)
+        except BrokenPromise as error:
+            found, cut, rest = str(error).partition(" is not in ")
+            deed = f"returned {found}" if cut else "gave a wrong answer"
+            why = f", which is not in {rest}.{advice(found)}" if cut else f": {error}."
+            raise self.fault(method, deed, why) from None
+
+    def blame(self, method: str, error: BaseException) -> NoReturn:
+        side = self.spec.side
+        if isinstance(error, Interrupted) and error.blame != side:
+            raise error
+        if isinstance(error, KeyboardInterrupt | Undecided | UsageError | RulesError | Overrun):
+            raise error
+        if isinstance(error, Fault) and error.blame == "learner":
+            raise error
+        raise raised(side, self._who(method), error, self._when, self._home(method)) from error
+
+    def fault(self, method: str, deed: str, rest: str) -> Fault:
+        """The player did `deed`, which the rules forbid for the reason in `rest`."""
+        message = f"{self._home(method)}{self._who(method)} {deed}{self._when}{rest}"
+        return Fault(self.spec.side, message, f"output of {method}")
+
+    def _home(self, method: str) -> str:
+        return home(getattr(self.spec.factory, method, None))
+
+    def _who(self, method: str) -> str:
+        if not isinstance(self.spec.factory, type):
+            return self.spec.name
+        owner = self.spec.factory.__name__
+        return f"{owner}'s {method}" if " " in method or "." in method else f"{owner}.{method}"
+
+    @contextlib.contextmanager
+    def promising(self, method: str) -> Iterator[None]:
+        """Blame this Nature for whatever turns out to be illegal."""
+        try:
+            yield
+        except BrokenPromise as error:
+            raise self.fault(method, "broke the rules", f": {error}.") from None
+
+    @property
+    def _when(self) -> str:
+        return f" in round {self.round}" if self.round else ""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the player wants its user to know, from its attribute `note`."""
+        note = self.run("note", getattr, self.instance, "note", None)
+        return (note,) if isinstance(note, str) and note else ()

@@ -1,0 +1,321 @@
+"""The online protocol as a search sees it. Its scripts have two columns, X and y."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import attrs
+import numpy as np
+
+from arena.claims.verdicts import Story
+from arena.model.concepts import ConceptClass
+from arena.model.errors import BrokenPromise, Fault, Undecided
+from arena.model.labelled import LabelledProblem
+from arena.model.meter import coarse, effort, meter
+from arena.model.numbers import ARRAY_BYTES, Array, Interval, check_size, is_fine_grained, read_only
+from arena.model.problem import Problem
+from arena.model.records import Match, Moves, Params, Transcript
+from arena.model.scripts import Move, Script, clutter
+from arena.model.showing import number, show_vector
+from arena.players.calls import Player
+from arena.protocols import stories
+from arena.protocols.behaviour import Behaviour
+from arena.protocols.editing import column_choices
+from arena.protocols.labelled import blocks, examples
+from arena.protocols.labelled.live import Live
+from arena.protocols.labelled.natures import Adversary, Committed
+from arena.protocols.labelled.purity import check_purity
+from arena.protocols.labelled.tree import ExampleTree
+from arena.protocols.learners import OnlinePlayer
+from arena.protocols.online import Adaptive, Online, read_examples, totals
+from arena.protocols.referee import Referee
+from arena.protocols.setups import Opponent
+from arena.protocols.statistical import NotesSetup
+from arena.protocols.traces import Trace
+from arena.protocols.trees import Tree
+
+_COLUMNS = ("round", "x", "predicted", "label", "")
+_MOST_ROUNDS = 2_000_000
+_REFEREED_ROUND = 9
+"""The steps of a round in which each move is checked apart."""
+
+
+class OnlineSetup(NotesSetup):
+    problem: LabelledProblem
+    _kind: type[Online] = Online
+    _target: Any = None
+    """The concept that Nature has declared."""
+
+    probe_rounds: ClassVar[int] = 24
+    priced_rounds: ClassVar[int] = 6
+    nature_every: ClassVar[int] = 2
+    live: ClassVar[Any] = Live
+
+    @classmethod
+    def ranges_of(cls, problem: Problem, params: Params, role: str) -> dict[str, Interval]:
+        T = params.get("T", 1)
+        return {n: Interval(T * low, T * high) for n, (low, high) in problem.ranges(role).items()}
+
+    def ranges(self, rounds: int | None = None) -> dict[str, Interval]:
+        return self.ranges_of(self.problem, {"T": rounds}, "online") if rounds else self._ranges
+
+    @property
+    def most_rounds(self) -> int:
+        return min(_MOST_ROUNDS, ARRAY_BYTES // 64 // self.problem.domain.d)
+
+    def rate(self, measure: str) -> Interval | None:
+        return self.problem.ranges("online").get(measure)
+
+    @property
+    def concepts(self) -> ConceptClass | None:
+        return self.problem if isinstance(self.problem, ConceptClass) else None
+
+    def protocol(self, seed: int) -> Online:
+        meter.steps += 2
+        return self._kind(self.problem, self._target)
+
+    def player(self, seed: int, instance: Any = None) -> OnlinePlayer:
+        return OnlinePlayer(self.learner, self.problem, seed, instance)
+
+    # Playing
+
+    def checked(self, script: Script) -> Script:
+        """A likely target in the script's `hint` saves a solve. The witness is the new hint."""
+        problem = self.problem
+        meter.steps += 8 + script.columns[0].size / 1000
+        moves = read_examples(problem, script.columns)
+        if script.hint is not None and self.concepts:
+            with contextlib.suppress(BrokenPromise):
+                state = problem.step(problem.start(script.hint), *moves)
+                return Script(moves, hint=problem.witness(state))
+        return Script(moves, hint=problem.witness(problem.step(problem.start(), *moves)))
+
+    def run(self, script: Script, seed: int, *, like: Trace | None = None, **_: Any) -> Trace:
+        """The fast path: the learner plays the whole script in one block, scored at once."""
+        X, y = script.columns
+        moves = Moves(read_only(X.copy()) if X.flags.writeable else X, y)
+        with self._blaming(script):
+            predictions, kept = blocks.play_moves(
+                self.player, moves, seed, like.kept if like else None
+            )
+        trace = self.scored(script, seed, predictions)
+        return attrs.evolve(trace, kept=kept, is_fresh=not kept.copies)
+
+    def scored(self, script: Script, seed: int, predictions: Array) -> Trace:
+        X, y = script.columns
+        meter.steps += 12 + X.size / 500
+        gains = self.problem.gains(self.problem.start(), X, y, predictions)
+        return Trace(script, seed, {**totals(gains), "T": len(y)}, gains=gains, witness=script.hint)
+
+    def script_of(self, rounds: Sequence[tuple[Move, ...]], like: Script | None = None) -> Script:
+        pairs = [(moves[0][1], moves[1][1]) for moves in rounds[1:] if len(moves) > 1]
+        return Script(tuple(map(np.array, zip(*pairs, strict=True))))
+
+    def _referee(self, nature: Player, style: str, seed: int, **options: Any) -> Referee:
+        target = nature.run("target", getattr, nature.instance, "target", None)
+        kind = Adaptive if style == "adaptive" else Online
+        table = self.evolve(round_price=_REFEREED_ROUND)
+        vars(table).update(_kind=kind, _target=target)
+        if style == "general":
+            return NotesSetup._referee(table, nature, style, seed, **options)
+        mover = Adversary(nature) if style == "adaptive" else Committed(nature)
+        return Referee(table, mover, seed, **options)
+
+    def against(self, nature: Opponent, seed: int, rounds: int, **options: Any) -> Trace:
+        short = self.evolve(params={**self.params, "T": rounds})
+        match = short.match(nature, seed, transcript=True, **{"hide_coins": False} | options)
+        played = match.transcript
+        script = Script((played.X, played.y), hint=match.witness)
+        return attrs.evolve(self.scored(script, seed, played.predictions), is_fresh=False)
+
+    def match(self, nature: Opponent, seed: int, *, transcript: bool, **options: Any) -> Match:
+        player, T = Player(nature.spec, nature.seed), self.params["T"]
+        if transcript:
+            check_size("The transcript", T, self.problem.domain.d)
+        scores = blocks.Scoreboard(self.problem, T, transcript)
+        with self._blaming(None):
+            if nature.style == "oblivious":
+                learner = self.player(seed)
+                state, seconds = blocks.play_oblivious(learner, player, scores)
+            else:
+                (referee := self._referee(player, nature.style, seed, **options)).play(T)
+                played, seconds = referee.protocol, referee.seconds
+                assert isinstance(played, Online) and isinstance(referee.player, OnlinePlayer)
+                learner, state = referee.player, played.state
+                scores.add(played.opening, played.transcript())
+        return Match(
+            protocol="adaptive" if nature.style == "adaptive" else "online",
+            params=self.params,
+            measures=scores.totals,
+            curves=scores.curves(),
+            transcript=scores.transcript(),
+            witness=self.problem.witness(state),
+            learner=learner.instance,
+            seconds=seconds,
+            notes=learner.notes + player.notes,
+        )
+
+    def tree(self, seed: int, names: Sequence[str]) -> Tree:
+        """Rounds are scored one at a time there, which only a sum allows."""
+        if self._is_additive:
+            return ExampleTree(self, seed, names)
+        return Tree(self, seed, names)
+
+    @functools.cached_property
+    def _is_additive(self) -> bool:
+        if blocks.scores_itself(self.problem):
+            return True
+        rng, ends = np.random.default_rng(0), self.problem.extreme_labels
+        with contextlib.suppress(BrokenPromise, Undecided):
+            for _ in range(3):
+                X, y = read_examples(self.problem, self.problem.propose(rng, 8))
+                guesses = np.clip(rng.choice(ends, 8), *np.take(self.problem.predictions, [0, -1]))
+                rounds = [
+                    Transcript(X[t : t + 1], guesses[t : t + 1], y[t : t + 1]) for t in range(8)
+                ]
+                if not blocks.adds_up(self.problem, self.problem.start(), rounds):
+                    return False
+        return True
+
+    def behaviour(
+        self, script: Script, seed: int, steps: float, midway: Callable[[], object] = bool
+    ) -> Behaviour:
+        live = Live(self, seed)
+        for rows in np.split(np.arange(n := script.rounds), [n // 3, n // 2]):
+            live.play(script.take(rows), None)
+            midway()
+        return [("answer", "predict", live.predictions, None)]
+
+    def own_checks(self, script: Script, other: Script, seed: int) -> dict[str, str]:
+        return {"predict does not learn": check_purity(self.player, Moves(*script.columns), seed)}
+
+    def priced(self, script: Script, seed: int) -> tuple[Self, float]:
+        lines, memory = effort(lambda: self.run(script, seed), "learner")
+        extra = coarse(lines / self.priced_rounds + memory / 4)
+        meter.steps += 2 * extra * self.priced_rounds
+        learner = attrs.evolve(self.learner, price=self.learner.price + extra)
+        return self.evolve(learner=learner), 8 * learner.price
+
+    def match_price(self, rounds: int) -> float:
+        return rounds * self.learner.price
+
+    # Nature's moves, for a search
+
+    def propose(self, rng: np.random.Generator, rounds: int) -> Script:
+        return Script(tuple(self.problem.propose(rng, rounds)))
+
+    def varied(self, script: Script, rng: np.random.Generator) -> Script:
+        """One example is moved, redrawn or relabelled; or all its copies are moved together."""
+        problem, (X, y) = self.problem, (column.copy() for column in script.columns)
+        at = int(rng.integers(len(y)))
+        change = rng.choice(["move all", "move", "move", "move", "redraw", "relabel"])
+        same = (X[at] == X).all(axis=1) if change == "move all" else np.arange(len(y)) == at
+        if change == "redraw":
+            X[same] = problem.propose(rng, 1).X[0]
+            meter.steps += 15
+        elif change != "relabel":
+            X[same] = problem.domain.near(X[at], rng)
+        if change == "relabel" or rng.random() < 0.25:
+            others = [label for label in problem.extreme_labels if label != y[at]]
+            is_real = isinstance(problem.labels, Interval)
+            y[same] = sum(problem.extreme_labels) - y[at] if is_real else rng.choice(others)
+        elif self.concepts and script.hint is not None:
+            y[same] = script.hint.predict(X[at : at + 1])[0]
+        changed = Script((X, y), hint=script.hint)
+        if rng.random() < 0.5:
+            return changed
+        # The new example is put before the old one, which is kept.
+        return changed.take(slice(at + 1)).followed_by(script.take(slice(at, None)))
+
+    def simpler(self, current: Callable[[], Script]) -> Iterator[Script]:
+        name = 0
+        while name <= (names := (script := current()).symbols()).max():
+            rows, (X, y) = names == name, script.columns
+            x, label = X[rows.argmax()], y[rows.argmax()].item()
+            options = [
+                (each, label) for each in self.problem.domain.simpler(x) if (each != x).any()
+            ]
+            for plainer, other in options + [(x, round(label))] * (label != round(label)):
+                yield Script((np.where(rows[:, None], plainer, X), np.where(rows, other, y)))
+                if script is not current():
+                    break
+            name += script is current()
+
+    def projected(self, script: Script, params: Params) -> Iterator[Script]:
+        X, y = script.columns
+        return (Script((X[:, kept], y)) for kept in column_choices(X, self.problem.domain.d))
+
+    def clutter(self, script: Script) -> tuple[float, ...]:
+        values = np.unique(np.c_[script.columns], axis=0)
+        return len(values), *clutter(values)
+
+    def is_numerical(self, script: Script) -> bool:
+        return is_fine_grained(script.columns[0])
+
+    def strategy(self, least: int, most: int) -> Any:
+        return examples.legal_moves(self.problem, least, most).map(lambda m: Script(tuple(m)))
+
+    # Nature's moves, for files and for people
+
+    def store(self, script: Script) -> dict[str, Any]:
+        return {"moves": examples.stored_blocks(self.public(script))}
+
+    def load(self, stored: Mapping[str, Any]) -> Script:
+        return Script(tuple(examples.read_blocks(stored["moves"])))
+
+    def public(self, script: Script) -> Moves:
+        return Moves(*script.columns)
+
+    def tell(self, script: Script, seed: int, *, hangs: bool = False) -> Story:
+        script = self.checked(attrs.evolve(script, hint=None))
+        story = self.describe(script, script.hint)
+        return attrs.evolve(
+            story,
+            summary=story.summary * stories.has_repeats(script),
+            columns=_COLUMNS,
+            rows=tuple(self._rows(script, seed, hangs)),
+        )
+
+    def _rows(self, script: Script, seed: int, hangs: bool) -> Iterator[tuple[str, ...]]:
+        learner, shown, (X, labels) = None, stories.rounds_to_show(script), script.columns
+        for t, (x, y) in enumerate(zip(X, labels.tolist(), strict=True), 1):
+            predicted, remark = "", stories.FAILED
+            with contextlib.suppress(Fault, Undecided):
+                if not (hangs and t == len(X)):
+                    learner = learner or self.player(seed)
+                    before = stories.attributes(learner.instance) if t in shown else {}
+                    predicted = number(prediction := learner.predict(x))
+                    learner.update(x, y)
+                    after = stories.attributes(learner.instance) if t in shown else {}
+                    remark = self._remark(prediction == y, stories.changes(before, after))
+            if t in shown or remark == stories.FAILED:
+                yield str(t), show_vector(x), predicted, number(y), remark
+            elif t - 1 in shown:
+                yield "…", "", "", "", ""
+            if remark == stories.FAILED:
+                return
+
+    def _remark(self, right: bool, changes: str) -> str:
+        if isinstance(self.problem.predictions, Interval):
+            return changes
+        if right:
+            return f"right; {changes}" if changes else ""
+        return f"mistake; {changes}" if changes else "mistake, and the learner did not change"
+
+    def describe(self, script: Script, witness: object = None) -> Story:
+        summary = f"moves: {examples.show_examples(self.public(script))}"
+        return Story(target=None if witness is None else str(witness), summary=summary)
+
+    def tabulate(self, match: Match) -> tuple[dict[str, Any], Story]:
+        if not match.transcript:
+            return {}, Story()
+        counts = not isinstance(self.problem.predictions, Interval)
+        cells = (
+            (show_vector(x), number(guess), number(y), "mistake" * (counts and guess != y))
+            for x, guess, y in match.transcript
+        )
+        rows = {t: [dict(zip(_COLUMNS[1:], row, strict=True))] for t, row in enumerate(cells, 1)}
+        return {"transcript": [each._asdict() for each in match.transcript]}, stories.table_of(rows)

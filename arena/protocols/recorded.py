@@ -1,0 +1,210 @@
+"""A match with a file as Nature."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from arena.data.datasets import Dataset, Reading, read_dataset
+from arena.data.observations import read_observations
+from arena.model.concepts import ConceptClass
+from arena.model.distributions import Sample
+from arena.model.domains import Ball
+from arena.model.errors import UsageError
+from arena.model.labelled import LabelledProblem
+from arena.model.numbers import Array, Interval, check_size
+from arena.model.records import Match, Params
+from arena.model.seeds import derive, stream
+from arena.model.unlabelled import DistributionProblem
+from arena.players.calls import Player, PlayerSpec
+from arena.players.constructors import Loaded, Rules, reject_unused
+from arena.players.plugins import Plugin
+from arena.protocols.online import read_examples
+from arena.protocols.roles import fitting_roles
+from arena.protocols.setups import Opponent, Role, Setup
+
+_DENSE_CELLS = 2**23
+
+
+@attrs.frozen(kw_only=True)
+class DataMatch:
+    match: Match
+    rows: int
+    features: int
+    labels: Mapping[str, float] = attrs.field(factory=dict)
+    """What each label of the file became."""
+
+
+class _AnyData(LabelledProblem):
+    """What a file is when no problem is named: real inputs, labels 0 and 1, and no promise."""
+
+    def __init__(self, d: int) -> None:
+        self.domain = Ball(d)
+
+
+class _File:
+    """The rows in file order, made dense only a block at a time."""
+
+    def __init__(self, X: Any, y: Array) -> None:
+        self.X, self.y, self.done = X, y, 0
+
+    def examples(self, count: int) -> tuple[Array, Array]:
+        rows, self.done = slice(self.done, self.done + count), self.done + count
+        return _dense(self.X[rows]), self.y[rows]
+
+
+def _dense(X: Any) -> Array:
+    check_size("The data, made dense for this learner,", *X.shape)
+    return np.asarray(X.toarray() if hasattr(X, "toarray") else X)
+
+
+@attrs.frozen(kw_only=True)
+class DataJob:
+    learner: Plugin
+    reading: Reading
+    problem: Plugin | None = None
+    params: Params = attrs.field(factory=dict)
+    protocol: str | None = None
+    holdout: float = 0.0
+    seed: int = 0
+    prepare: Callable[[Setup], Setup] | None = None
+    """Compiles the learner, if that was asked for."""
+
+    def play(self) -> DataMatch:
+        if not 0 <= self.holdout < 1:
+            raise UsageError(
+                f"The holdout is a fraction of the rows, and cannot be {self.holdout}."
+            )
+        rules = Rules(self.problem or Plugin("problem", "the data", _AnyData))
+        if rules.methods is not None:
+            raise UsageError(f"{rules.name} is a protocol, and a file cannot make its moves.")
+        learner = Loaded(self.learner)
+        role = fitting_roles(learner, rules, self.protocol, ())[0]
+        if issubclass(rules.factory, DistributionProblem):
+            return self._observed(rules, learner, role)
+        data = read_dataset(self.reading)
+        rows, d = data.X.shape
+        held = round(self.holdout * rows)
+        if self.holdout and not 0 < held < rows:
+            raise UsageError(f"A holdout of {self.holdout} of {rows} rows leaves one part empty.")
+        width = dict.fromkeys({"d", "N"} & rules.wanted, d)
+        setup = self._setup(rules, learner, role, {**width, role.sizes[0]: rows - held})
+        assert isinstance(setup.problem, LabelledProblem)
+        y, labels = _labels(data, setup.problem, self.reading.positive)
+        order = stream(self.seed, "holdout").permutation(rows)
+        train, test = np.sort(order[held:]), np.sort(order[:held])
+        match = self._learn(setup, _File(data.X[train], y[train]), _File(data.X[test], y[test]))
+        match = attrs.evolve(match, notes=(*data.notes, *match.notes))
+        return DataMatch(match=match, rows=rows, features=d, labels=labels)
+
+    def _setup(self, rules: Rules, learner: Loaded, role: Role, sizes: Mapping[str, int]) -> Setup:
+        for name in sizes.keys() & self.params.keys():
+            if str(self.params[name]) != str(sizes[name]):
+                raise UsageError(f"The data makes {name} = {sizes[name]}. Leave out -p {name}.")
+        grid = rules.grid({**self.params, **sizes})
+        reject_unused(self.params, rules.wanted | learner.wanted | grid.inputs | set(sizes))
+        problem, params = rules.settle(grid, grid.only_point())
+        setup = role.setup(problem, params, learner.at(problem, params), role)
+        return self.prepare(setup) if self.prepare else setup
+
+    def _learn(self, setup: Setup, train: _File, test: _File) -> Match:
+        problem, coins = setup.problem, derive(self.seed, "learner", self.learner.short_name)
+        assert isinstance(problem, LabelledProblem)
+        spec = PlayerSpec(
+            side="nature", name="The data", factory=lambda: train, arguments={}, is_random=False
+        )
+        nature = Player(spec, 0)
+        if setup.has_rounds:
+            file = Opponent(spec, "oblivious", 0)
+            match = setup.match(file, coins, transcript=False, hide_coins=False)
+            trained: Any = setup.player(coins, match.learner)
+            rows = (problem.domain.read(test.examples(1)[0])[0] for _ in test.y)
+            with nature.promising("examples"):
+                guesses = np.array([trained.predict(x) for x in rows])
+        else:
+            with nature.promising("examples"):
+                X, X_test = (_for_fit(setup, part) for part in (train, test))
+            learner, started = setup.player(coins), time.perf_counter()
+            hypothesis = learner.ask("fit", None, (X, train.y))
+            seconds = time.perf_counter() - started
+            error = float(problem.loss(train.y, hypothesis.predict(X)).mean())
+            guesses = hypothesis.predict(X_test) if len(test.y) else test.y
+            match = Match(
+                protocol="batch",
+                params=setup.params,
+                measures={"training_error": error},
+                seconds=seconds,
+                notes=learner.notes,
+            )
+        tested = {"test_error": float(problem.loss(test.y, guesses).mean())} if len(test.y) else {}
+        return attrs.evolve(match, measures={**match.measures, **tested})
+
+    def _observed(self, rules: Rules, learner: Loaded, role: Role) -> DataMatch:
+        if self.holdout or self.reading.text or self.reading.positive:
+            raise UsageError("--holdout, --text and --positive apply only to labelled data.")
+        grid = rules.grid(self.params)
+        open_n = "n" in rules.wanted and not grid.names & {"n", *rules.literals}
+        # Any domain will do to learn how many columns the problem wants.
+        outline = rules.settle(grid, grid.only_point() | ({"n": 64} if open_n else {}))[0]
+        assert isinstance(outline, DistributionProblem)
+        points, n, notes = read_observations(
+            Path(self.reading.source),
+            self.reading.label,
+            outline.sources * len(outline.shape),
+            None if open_n else outline.shape[0],
+            shared=outline.sources > 1,
+        )
+        setup = self._setup(
+            rules, learner, role, {"m": len(points[0])} | ({"n": n} if open_n else {})
+        )
+        assert isinstance(setup.problem, DistributionProblem)
+        shape = setup.problem.shape
+        check_size("The counts", *shape)
+        cells = [np.ravel_multi_index(tuple(points), shape)] if len(shape) > 1 else points
+        samples = [
+            Sample(np.bincount(each, minlength=math.prod(shape)).reshape(shape)) for each in cells
+        ]
+        coins = derive(self.seed, "learner", self.learner.short_name)
+        answer = (player := setup.player(coins)).ask(role.name, None, samples)
+        measures = {} if role.name == "estimate" else {role.name: answer}
+        if role.name == "accepts" and hasattr(player.instance, "p_value"):
+            measures["p_value"] = float(Player(setup.learner, coins).call("p_value", *samples))
+        match = Match(
+            protocol="batch",
+            params=setup.params,
+            measures=measures,
+            answer=answer,
+            notes=tuple(notes),
+        )
+        return DataMatch(match=match, rows=len(points[0]), features=len(points))
+
+
+def _labels(
+    data: Dataset, problem: LabelledProblem, positive: str | None
+) -> tuple[Array, dict[str, float]]:
+    if isinstance(problem.labels, Interval) and positive is None:
+        return np.asarray(data.numbers(), dtype=float), {}
+    if len(problem.labels) > 2:
+        raise UsageError(f"A file gives two labels, and {problem.name} has {len(problem.labels)}.")
+    signs, names = data.signs(positive)
+    low, high = problem.extreme_labels
+    return np.where(signs, high, low), {name: (low, high)[sign] for name, sign in names.items()}
+
+
+def _for_fit(setup: Setup, part: _File) -> Any:
+    """Large sparse data stays sparse for a learner whose class sets `sparse = True`."""
+    problem = setup.problem
+    assert isinstance(problem, LabelledProblem)
+    large = hasattr(part.X, "toarray") and math.prod(part.X.shape) > _DENSE_CELLS
+    if large and getattr(setup.learner.factory, "sparse", False) and isinstance(problem, _AnyData):
+        return part.X
+    moves = read_examples(problem, (_dense(part.X), part.y))
+    if isinstance(problem, ConceptClass):
+        problem.step(problem.start(), *moves)
+    return moves.X

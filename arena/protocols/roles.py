@@ -1,0 +1,113 @@
+"""The roles that a problem or a Protocol offers, and which of them a learner can take."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from arena.model.errors import Misfit, UsageError, suggestion
+from arena.model.labelled import LabelledProblem
+from arena.model.players import LEARNER_METHODS, NATURE_METHODS, OnlineLearner
+from arena.model.protocol import defines
+from arena.model.records import Params
+from arena.players.adapters import is_adapter
+from arena.players.calls import having, needs
+from arena.players.constructors import Loaded, Rules
+from arena.players.plugins import Plugin
+from arena.protocols.labelled.fitting import BatchSetup
+from arena.protocols.labelled.sequences import OnlineSetup
+from arena.protocols.learners import OnlinePlayer
+from arena.protocols.setups import Role, Setup
+from arena.protocols.statistical import InferenceSetup
+
+_STYLES = {
+    "online": ("oblivious", "online", "general"),
+    "adaptive": ("adaptive",),
+    "batch": ("batch", "general"),
+}
+"""For each value of `--protocol`, the kinds of Nature that play it, the fastest first."""
+_SEQUENTIAL = ("oblivious", "online", "adaptive", "general")
+_NOTES: dict[str, tuple[tuple[str, ...], type[Setup], tuple[str, ...]]] = {
+    "online": (("T",), OnlineSetup, _SEQUENTIAL),
+    "fit": (("m",), BatchSetup, _STYLES["batch"]),
+    "estimate": (("m",), InferenceSetup, _STYLES["batch"]),
+    "accepts": (("m", "eps"), InferenceSetup, _STYLES["batch"]),
+    "distance": (("m",), InferenceSetup, _STYLES["batch"]),
+}
+_DEFAULT_SIZES = {"T": 100, "m": 100}
+
+
+def roles_of(rules: Rules, protocol: str | None = None) -> dict[str, Role]:
+    if rules.methods is not None:
+        if protocol is not None:
+            raise UsageError(f"{rules.name} is a protocol itself. Leave out --protocol.")
+        sizes = ("T",) * defines(rules.factory, "round")
+        return {"protocol": Role("protocol", rules.methods, sizes, Setup, {"general": ()})}
+    if protocol is not None and protocol not in _STYLES:
+        raise UsageError(f"There is no protocol {protocol!r}. {suggestion(protocol, _STYLES)}")
+    roles = {}
+    for name in rules.family.roles:
+        sizes, setup, styles = _NOTES[name]
+        if protocol is None or _STYLES[protocol][0] in styles:
+            methods = {s: NATURE_METHODS[s] for s in (_STYLES[protocol] if protocol else styles)}
+            roles[name] = Role(name, LEARNER_METHODS[name], sizes, setup, methods)
+    if not roles:
+        raise UsageError(f"{rules.name} cannot be played under the {protocol} protocol.")
+    return roles
+
+
+def fitting_roles(
+    learner: Loaded, rules: Rules, protocol: str | None, named: Collection[str]
+) -> list[Role]:
+    """The roles that the learner can take, first the one that the parameters' names point to."""
+    offered = roles_of(rules, protocol).values()
+    if not (roles := [role for role in offered if having(learner.factory, role.methods)]):
+        under = f" under the {protocol} protocol" if protocol else ""
+        wanted = needs(role.methods for role in offered)
+        raise Misfit(f"{learner.name} does not fit {rules.name}{under}: it needs {wanted}.")
+    if is_adapter(learner.factory):
+        roles.reverse()
+    return sorted(roles, key=lambda role: not set(role.sizes) & set(named))
+
+
+def agree(roles: list[Role], nature: Loaded) -> tuple[Role, str]:
+    """The first of the roles that this Nature can face, and its style there."""
+    try:
+        return roles[0], roles[0].style_of(nature)
+    except Misfit:
+        if len(roles) == 1:
+            raise
+        return agree(roles[1:], nature)
+
+
+def default_sizes(role: Role, named: Collection[str]) -> dict[str, int]:
+    return {n: size for n, size in _DEFAULT_SIZES.items() if n in role.sizes and n not in named}
+
+
+def build_learner(
+    learner: object,
+    *,
+    problem: LabelledProblem,
+    rng: np.random.Generator,
+    params: Params | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> OnlineLearner:
+    """Another plugin as a fresh online learner, for a learner that wraps one.
+
+    It is built as the engine would build it, speaks the problem's labels, and has its answers
+    checked. `params` add to the problem's own. Its attribute `rng` is the wrapped learner's
+    generator, or None if that learner takes none.
+    """
+    loaded, methods = _loaded(learner, tuple((options or {}).items())), LEARNER_METHODS["online"]
+    if not having(loaded.factory, methods):
+        raise Misfit(f"{loaded.name} does not fit {problem.name}: it needs {needs([methods])}.")
+    spec = loaded.at(problem, {**problem.params, **(params or {})})
+    return OnlinePlayer(spec, problem, int(rng.integers(2**62)))
+
+
+@functools.lru_cache(maxsize=16)
+def _loaded(learner: object, options: tuple[tuple[str, Any], ...]) -> Loaded:
+    return Loaded(Plugin.of("learner", learner, dict(options)))

@@ -1,0 +1,516 @@
+"""A protocol with its parameters and its learner: all that the rest of the engine sees of a game.
+
+This class plays any Protocol through the referee, and varies, simplifies and stores Nature's moves
+through their spaces. The notes' protocols override it where they know something more, or faster.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import gc
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+import attrs
+import numpy as np
+
+from arena.claims.verdicts import Story
+from arena.model.errors import ArenaError, BrokenPromise, Fault, Misfit, Unfit, UsageError
+from arena.model.meter import coarse, effort, meter
+from arena.model.numbers import Interval
+from arena.model.players import NATURE_METHODS
+from arena.model.problem import Problem
+from arena.model.protocol import Protocol, defines
+from arena.model.records import Match, Params
+from arena.model.scripts import Move, Script, column_of
+from arena.model.seeds import stream
+from arena.players.calls import Player, PlayerSpec, functions_of, having, home, needs
+from arena.players.constructors import Loaded, Written
+from arena.protocols import editing, stories
+from arena.protocols.behaviour import Behaviour, same
+from arena.protocols.game import ANY_MOVE, History, Plugged, by_name, glance, script_of
+from arena.protocols.movers import Scripted
+from arena.protocols.referee import Event, Referee, rules_error, watching_rules
+from arena.protocols.stand_in import Guesser, StandIn
+from arena.protocols.traces import Trace, marks
+from arena.protocols.trees import Tree
+
+_MOST_ROUNDS = 200_000
+_PREFIX_GROWTH = 1.4
+"""Measures may cost as much as the match, so prefixes are read at lengths this far apart."""
+
+
+class Opponent(NamedTuple):
+    """A Nature at a setup, the methods through which it plays, and the seed of its coins."""
+
+    spec: PlayerSpec
+    style: str
+    seed: int
+
+
+@attrs.frozen
+class Role:
+    """One way in which a learner can play a problem."""
+
+    name: str
+    methods: tuple[str, ...]
+    sizes: tuple[str, ...]
+    """The parameters that the protocol itself reads."""
+    setup: type[Setup]
+    styles: Mapping[str, tuple[str, ...]]
+    """The methods through which a Nature can play, by the name of their protocol."""
+
+    def style_of(self, nature: Loaded) -> str:
+        for style, methods in self.styles.items():
+            # A Nature that is made for some of the notes' protocols plays only those of them.
+            if having(nature.factory, methods) and not (
+                ANY_MOVE in methods and _is_special(nature)
+            ):
+                return style
+        raise Misfit(
+            f"{nature.name} cannot face a learner with {needs([self.methods])}: "
+            f"it needs {needs(self.styles.values())}."
+        )
+
+    def invites(self, nature: Loaded) -> bool:
+        """Is it worth playing unasked? One for any game adds nothing to those made for this one."""
+        if any(self.styles.values()):
+            return self.style_of(nature) != "general"
+        return hasattr(nature.factory, ANY_MOVE) or not _is_special(nature)
+
+
+def _is_special(nature: Loaded) -> bool:
+    return any(having(nature.factory, m) for m in NATURE_METHODS.values() if ANY_MOVE not in m)
+
+
+@attrs.frozen(eq=False, slots=False)
+class Setup:
+    problem: Problem
+    params: Params
+    learner: PlayerSpec
+    role: Role
+    round_price: float = 1
+    """The steps that a round costs, beside its moves and calls."""
+    reading_price: Callable[[int], float] = lambda rounds: 2 + rounds / 12
+    """The steps that the measures cost after that many rounds."""
+    threshold: float | None = None
+    """The error that the claim is about, for hard instances to aim at."""
+    audit: bool = False
+    """Test what Nature says of itself, too."""
+
+    is_written: ClassVar[bool] = True
+    """Is the protocol a user's, whose errors and hangs are reported as such?"""
+    has_tree: ClassVar[bool] = True
+    probe_rounds: ClassVar[int] = 10
+    """The length of a match that only checks the contract."""
+    priced_rounds: ClassVar[int] = 10
+    nature_every: ClassVar[int] = 4
+    """One in so many instances of a race comes from a Nature plugin."""
+    range_advice: ClassVar[str] = " Or give the protocol a method `ranges`, which E[...] needs."
+    live: ClassVar[Any] = None
+    """If each round has a loss of its own: builds a learner to question between blocks."""
+    unplayed: ClassVar[Mapping[str, str]] = {}
+    """For each witness that a thorough search meets, what to say if it never did."""
+
+    # The rules
+
+    @classmethod
+    def measure_names(cls, problem: Problem, role: str) -> frozenset[str] | None:
+        """None if they are known only by playing."""
+        return None
+
+    @classmethod
+    def measures_among(
+        cls, problem: Problem, role: str, names: Collection[str], given: Collection[str]
+    ) -> frozenset[str]:
+        """The measures as far as they can be told unplayed, if a claim has these unknown names."""
+        declared = cls.measure_names(problem, role)
+        if declared is not None:
+            return declared
+        assert isinstance(problem, Written)
+        return frozenset(mentioned(problem.protocol)).union(names).difference(given)
+
+    @classmethod
+    def ranges_of(cls, problem: Problem, params: Params, role: str) -> dict[str, Interval]:
+        """What the measures can come to at the end of a match, as far as that is declared."""
+        assert isinstance(problem, Written)
+        try:
+            with watching_rules():
+                found = problem.protocol.ranges(_built(problem, 0)).items()
+                ranges = {name: Interval(float(low), float(high)) for name, (low, high) in found}
+                if not all(low <= high for low, high in ranges.values()):
+                    raise ValueError("each range must be (low, high), with low <= high")
+        except BaseException as error:
+            raise _meaning(problem.protocol, "ranges", error) from error
+        return ranges
+
+    def ranges(self, rounds: int | None = None) -> dict[str, Interval]:
+        return self._ranges
+
+    @functools.cached_property
+    def _ranges(self) -> dict[str, Interval]:
+        return self.ranges_of(self.problem, self.params, self.role.name)
+
+    def home_of(self, method: str) -> str:
+        """The file and line of a method of the rules, for a message."""
+        return home(getattr(getattr(self.problem, "protocol", self.problem), method))
+
+    @property
+    def most_rounds(self) -> int:
+        return _MOST_ROUNDS
+
+    def rate(self, measure: str) -> Interval | None:
+        """What one round can add to the measure, if that is known."""
+        return None
+
+    @property
+    def has_rounds(self) -> bool:
+        return "T" in self.role.sizes
+
+    @functools.cached_property
+    def takes_coins(self) -> bool:
+        return isinstance(self.problem, Written) and self.problem.takes_coins
+
+    @property
+    def is_random(self) -> bool:
+        return self.takes_coins or self.learner.is_random
+
+    @property
+    def concepts(self) -> Any:
+        """The concept class, if a hidden concept labels every example."""
+        return None
+
+    def protocol(self, seed: int) -> Protocol:
+        assert isinstance(self.problem, Written)
+        return _built(self.problem, seed)
+
+    def player(self, seed: int, instance: Any = None) -> Player:
+        is_stand_in = StandIn in getattr(self.learner.factory, "__bases__", ())
+        return (Guesser if is_stand_in else Player)(self.learner, seed, instance)
+
+    def evolve(self, **changes: Any) -> Self:
+        return attrs.evolve(self, **changes)
+
+    # Playing
+
+    def checked(self, script: Script) -> Script:
+        """The script, if no more can be said against it before it is played."""
+        return script
+
+    def run(
+        self,
+        script: Script,
+        seed: int,
+        *,
+        repair: int | None = None,
+        prefixes: bool = False,
+        like: Trace | None = None,
+        **options: Any,
+    ) -> Trace:
+        """A match of a checked script. It may reuse the beginning of a match that it is `like`.
+
+        With `prefixes` shorter matches count too, so one that cannot go on is cut short.
+        """
+        referee, readings = Referee(self, Scripted(script, repair), seed, **options), []
+        rounds, t = script.rounds, 1
+        with self._blaming(script):
+            try:
+                while prefixes and t < rounds:
+                    referee.play(t)
+                    readings.append(self.read(referee, midway=True))
+                    t = math.ceil(t * _PREFIX_GROWTH)
+                referee.play(rounds)
+            except BrokenPromise:
+                if not (prefixes and repair is not None and len(referee.rounds) > 1):
+                    raise
+                referee.rewind()
+            return self.trace(referee, script, readings)
+
+    def read(self, referee: Referee, *, midway: bool = False) -> dict[str, float]:
+        """Only at the end must a protocol have its measures."""
+        meter.steps += self.reading_price(rounds := len(referee.rounds) - 1)
+        if not self.has_rounds:
+            return referee.measures()
+        is_over = not midway and rounds >= self.params.get("T", 1)
+        return {**(referee.measures() if is_over else glance(referee)), "T": rounds}
+
+    def trace(self, referee: Referee, like: Script | None, readings: Sequence[Any] = ()) -> Trace:
+        script = self.script_of(referee.rounds, like)
+        return Trace(script, referee.seed, self.read(referee), readings=readings)
+
+    def script_of(self, rounds: Sequence[tuple[Move, ...]], like: Script | None = None) -> Script:
+        return script_of(rounds, like)
+
+    @contextlib.contextmanager
+    def _blaming(self, like: Script | None) -> Iterator[None]:
+        """A learner's fault carries the legal moves that led to it."""
+        try:
+            yield
+        except Fault as fault:
+            if isinstance(fault.script, list):
+                fault.script = self.script_of(fault.script, like)
+            if fault.script is not None:
+                fault.moves = self.public(fault.script)
+            raise
+
+    def drawn(self, script: Script, seed: int, steps: float = math.inf) -> Script:
+        """The script with every move settled, as it was played under these coins."""
+        return self.run(script, seed, repair=seed, steps=steps).script
+
+    def as_stored(self, script: Script) -> Script:
+        """The script as a file gives it back, which may be repaired otherwise than the original."""
+        return self.load(editing.stored(script))
+
+    def freeze(self, nature: Opponent) -> Script | None:
+        """All that this Nature will do, if it is settled before the match."""
+        return None
+
+    def _referee(self, nature: Player, style: str, seed: int, **options: Any) -> Referee:
+        return Referee(self, Plugged(nature), seed, record=True, **options)
+
+    def against(self, nature: Opponent, seed: int, rounds: int, **options: Any) -> Trace:
+        referee = self._referee(Player(nature.spec, nature.seed), nature.style, seed, **options)
+        with self._blaming(None):
+            referee.play(rounds)
+            return self.trace(referee, None)
+
+    def match(self, nature: Opponent, seed: int, *, transcript: bool, hide_coins: bool) -> Match:
+        player = Player(nature.spec, nature.seed)
+        referee = self._referee(player, nature.style, seed, hide_coins=hide_coins)
+        match = self._whole_match(referee, transcript)
+        return attrs.evolve(match, notes=match.notes + player.notes)
+
+    def replay(self, script: Script, seed: int) -> Match:
+        return self._whole_match(Referee(self, Scripted(script), seed, record=True), True)
+
+    def _whole_match(self, referee: Referee, transcript: bool) -> Match:
+        at, readings = marks(self.params["T"]) if self.has_rounds else np.zeros(1, int), []
+        if len(at) and at[-1] > len(at):
+            # Each reading may cost as much as the match, so a long one gets few.
+            at = np.unique(np.geomspace(1, at[-1], 24).round().astype(np.int64))
+        with self._blaming(None), _seldom_collecting():
+            for t in at[:-1].tolist():
+                referee.play(t)
+                readings.append(glance(referee))
+            referee.play(at[-1])
+            readings.append(measures := referee.measures())
+            assert referee.events is not None
+            referee.rounds.clear()
+            if not transcript:
+                del referee.events[1:]
+        curves = {
+            name: np.array([each.get(name, np.nan) for each in readings]) for name in measures
+        }
+        return Match(
+            protocol=type(referee.protocol).__name__,
+            params=self.params,
+            measures=measures,
+            curves={**curves, "round": at} if self.has_rounds else {},
+            transcript=History.of(referee.events[1:], by_name) if transcript else None,
+            opening=by_name(referee.events[0]),
+            learner=referee.player.instance,
+            seconds=referee.seconds,
+            notes=referee.player.notes,
+        )
+
+    def tree(self, seed: int, names: Sequence[str]) -> Tree:
+        return Tree(self, seed, names)
+
+    # The contract and the cost
+
+    def behaviour(
+        self, script: Script, seed: int, steps: float, midway: Callable[[], object] = bool
+    ) -> Behaviour:
+        """All that happens in a match, which stops now and then for `midway`."""
+        referee = Referee(self, Scripted(script, seed), seed, record=True, tells=True, steps=steps)
+        with self._blaming(script):
+            for t in sorted({script.rounds // 3, script.rounds // 2} - {script.rounds}):
+                referee.play(t)
+                midway()
+            referee.play(script.rounds)
+            final: Event = ("told", "measures", self.read(referee), None)
+        return [*(event for each in referee.events or () for event in each), final]
+
+    def own_checks(self, script: Script, other: Script, seed: int) -> dict[str, str]:
+        """The rules of this protocol's own that were checked. Raises `Breach` if one is broken."""
+        plain, read = (self.run(script, seed, repair=seed, prefixes=each) for each in (False, True))
+        if plain.script.rounds == read.script.rounds and not same(plain.measures, read.measures):
+            deed = "changes the match, which went otherwise when it was called between rounds"
+            raise Referee(self, Scripted(script), seed).wrong("measures", deed)
+        return {}
+
+    def priced_like(self, other: Setup) -> Self:
+        learner = attrs.evolve(self.learner, price=other.learner.price)
+        return self.evolve(
+            learner=learner, round_price=other.round_price, reading_price=other.reading_price
+        )
+
+    def priced(self, script: Script, seed: int) -> tuple[Self, float]:
+        """The setup with what its rounds cost, and the steps of a small match."""
+        built, before = list[Referee](), meter.steps
+
+        def cost(work: Callable[[], object]) -> float:
+            lines, memory = effort(work, "learner", "protocol")
+            return lines + memory / 4
+
+        with self._blaming(script):
+            opening = cost(lambda: built.append(Referee(self, Scripted(script, 0), seed)))
+            referee, half = built[0], script.rounds // 2
+            opening += cost(lambda: referee.play(0))
+            each = cost(lambda: referee.play(half))
+            early = cost(lambda: glance(referee)) if half else 0
+            each = (each + cost(lambda: referee.play(script.rounds))) / max(1, script.rounds)
+            late = cost(lambda: glance(referee))
+        power = max(1, round(math.log2(late / early))) if late > 2 and early else 1
+        fixed, late, per = 2 + coarse(opening), coarse(late), max(1, script.rounds)
+
+        def reading_price(t: int) -> float:
+            # What grows faster than a cube is taken to grow exponentially.
+            growth = (
+                (t / per) ** power if power <= 3 else 2.0 ** min(500, 2 * power * (t / per - 1))
+            )
+            return float(fixed + t / 12 + late * (growth if t else 1))
+
+        # A step is a whole round of a small learner, and here its lines are counted apart.
+        learner = attrs.evolve(self.learner, price=0.5)
+        ready = self.evolve(
+            learner=learner, round_price=1 + coarse(each), reading_price=reading_price
+        )
+        steps = (
+            (meter.steps - before + opening + late) if not self.has_rounds else 8 * each + opening
+        )
+        return ready, steps
+
+    def match_price(self, rounds: int) -> float:
+        return rounds * (self.round_price + 2 * self.learner.price) + self.reading_price(rounds)
+
+    # Nature's moves, for a search
+
+    def propose(self, rng: np.random.Generator, rounds: int) -> Script:
+        """A script to try. Its moves are drawn as it is played, when their spaces are known."""
+        assert isinstance(self.problem, Written)
+        proposed: dict[str, Any] = {}
+        if defines(self.problem.protocol, "propose") and rng.random() < 0.6:
+            referee = Referee(self, Scripted(Script()), 0)
+            found = referee.consult("propose", rng)
+            if not isinstance(found, Mapping) or not all(map(np.iterable, found.values())):
+                raise referee.wrong("propose", "must return a list of values for each move's name")
+            proposed = {name: list(values) for name, values in found.items() if len(values)}
+        return Script((column_of(range(rounds)),), hint=proposed)
+
+    def varied(self, script: Script, rng: np.random.Generator) -> Script:
+        """A few moves changed. Raises `BrokenPromise` if that is plainly illegal."""
+        return editing.varied(script, rng)
+
+    def reactive(self, script: Script, seed: int, rng: np.random.Generator) -> Script:
+        """The script, with one of its moves made to follow the learner's last answer."""
+        return editing.reactive(script, self.behaviour(script, seed, math.inf), rng)
+
+    def simpler(self, current: Callable[[], Script]) -> Iterator[Script]:
+        """Scripts with plainer moves than the `current` one, which changes as they are taken."""
+        return editing.simpler(current)
+
+    def projected(self, script: Script, params: Params) -> Iterator[Script]:
+        """Ways to play here a script that was made at those other parameters."""
+        changed = [(params[n], self.params[n]) for n in params if params[n] != self.params.get(n)]
+        return editing.projected(script, changed)
+
+    def sizes_of(self, script: Script) -> dict[str, int]:
+        """The parameters that the script would have by its own length."""
+        return {"T": script.rounds} if self.has_rounds else {}
+
+    def clutter(self, script: Script) -> tuple[float, ...]:
+        """How hard the moves are to read. The shrinker lowers this."""
+        return editing.clutter_of(script)
+
+    def is_fair(self, script: Script) -> bool:
+        """May a search play it unasked?"""
+        return True
+
+    def is_numerical(self, script: Script) -> bool:
+        """Does it need inputs that differ only by what may be rounding?"""
+        return False
+
+    def strategy(self, least: int, most: int) -> Any:
+        """A Hypothesis strategy of scripts with that many rounds."""
+        from hypothesis import strategies as st
+
+        def script(seed: int, rows: list[int]) -> Script:
+            return self.propose(np.random.default_rng(seed), most).take(rows)
+
+        rows = st.lists(st.integers(0, max(0, most - 1)), min_size=least, max_size=most)
+        return st.builds(script, st.integers(0, 2**32), rows)
+
+    # Nature's moves, for files and for people
+
+    def store(self, script: Script) -> dict[str, Any] | None:
+        """The keys of a counterexample file; None if only the script's `origin` can be named."""
+        return editing.stored(script)
+
+    def load(self, stored: Mapping[str, Any]) -> Script:
+        return editing.loaded(stored)
+
+    def public(self, script: Script) -> Any:
+        """The moves as results give them."""
+        rounds = [script.opening] * bool(script.opening) + list(script.columns[0])
+        return [
+            by_name(("move", n, s.store(v) if s else v, s) for n, v, s in row) for row in rounds
+        ]
+
+    def tell(self, script: Script, seed: int, *, hangs: bool = False) -> Story:
+        """Plays the script again, to watch it. A last round that `hangs` is not played."""
+        referee = Referee(self, Scripted(script, 0), seed, record=True)
+        return stories.tell_match(referee, script, hangs)
+
+    def describe(self, script: Script, witness: object = None) -> Story:
+        """A frozen instance, which has no one match to show."""
+        return stories.tell_script(script)
+
+    def tabulate(self, match: Match) -> tuple[dict[str, Any], Story]:
+        """A match's moves, as keys of JSON and as a table."""
+        rounds = [match.opening, *(match.transcript or ())]
+        rows = {t: [{n: stories.cell(v) for n, v in row.items()}] for t, row in enumerate(rounds)}
+        keys = {"opening": match.opening, "transcript": rounds[1:]}
+        return {name: each for name, each in keys.items() if each}, stories.table_of(rows)
+
+
+def mentioned(protocol: type[Protocol]) -> set[str]:
+    """The words in the code of `measures`, `ranges` and their helpers: the likely measures."""
+    functions = functions_of(protocol)
+    wanted, words = {"measures", "ranges"}, set()
+    for function in sorted(functions, key=lambda each: each.__name__ not in wanted):
+        if function.__name__ in wanted:
+            wanted |= set(function.__code__.co_names)
+            for constant in function.__code__.co_consts:
+                words |= set(constant if isinstance(constant, tuple) else [constant])
+    return {word for word in words if isinstance(word, str) and word.isidentifier()}
+
+
+@contextlib.contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A long match's record only grows. To search it for cycles as usual takes half of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and 1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _built(problem: Written, seed: int) -> Protocol:
+    coins = {"rng": stream(seed, "sample")} if problem.takes_coins else {}
+    meter.steps += 3 + 3 * problem.takes_coins
+    try:
+        with watching_rules():
+            return problem.protocol(**problem.params, **coins)
+    except BaseException as error:
+        raise _meaning(problem.protocol, "__init__", error) from error
+
+
+def _meaning(protocol: type, method: str, error: BaseException) -> BaseException:
+    if isinstance(error, UsageError):
+        return Unfit(str(error))
+    is_own = isinstance(error, ArenaError | KeyboardInterrupt)
+    return error if is_own else rules_error(protocol, method, error)

@@ -1,0 +1,59 @@
+"""A scenario's run as a whole, and as the terminal shows it."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import attrs
+
+from arena.claims.display import Printable, harmless, table
+from arena.report.boards import boards
+from arena.report.standings import UNLISTED, Section, Standing, rulings_of, tally
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Run(Printable):
+    scenario: str
+    seed: int
+    versions: Mapping[str, str]
+    folder: Path
+    played: int
+    """The trials that this call played. The rest came from the store."""
+    results: tuple[Standing, ...]
+    sections: tuple[Section, ...] = attrs.field(repr=False, metadata=UNLISTED)
+
+    @property
+    def exit_code(self) -> int:
+        """0 if every verdict was as expected."""
+        return max((ruling.code for ruling in rulings_of(self)), default=0)
+
+    def __iter__(self) -> Iterator[Standing]:
+        return iter(self.results)
+
+    def __str__(self) -> str:
+        return describe_run(self)
+
+
+def describe_run(run: Run) -> str:
+    lines, rulings = [], rulings_of(run)
+    for section in run.sections:
+        body = []
+        for ruling in (each for each in rulings if each.gravest.experiment == section.name):
+            standing, (word, comma, rest) = ruling.gravest, ruling.word.partition(",")
+            who = " against ".join(filter(None, [standing.learner, standing.nature]))
+            alike = sum(each.verdict == standing.verdict for each in ruling.standings) - 1
+            who += f", and likewise {alike} more" * bool(alike)
+            body += [f"{word.upper()}{comma}{rest}  {standing.claim or ''}  ({who})"]
+            body += [f"  {standing.message}"]
+            if ruling.code and standing.counterexample:
+                body += [f"  arena replay {standing.counterexample}"]
+        for board in boards(run, section):
+            body += [board.caption, textwrap.indent(table(board.columns, board.rows), "  ")]
+        lines += [section.name, textwrap.indent("\n".join(body), "  "), ""]
+    if rulings:
+        lines += [f"Verdicts: {tally(rulings)}."]
+    played = f"Played {run.played:,} new trials. " * any(s.job == "play" for s in run.results)
+    lines += [f"{played}The report is {run.folder / 'report.html'}"]
+    return harmless("\n".join(lines))

@@ -1,0 +1,280 @@
+"""A job with its plugins loaded, and the settings of the parameters at which it is attacked."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+import numpy as np
+
+from arena.claims.claim import OnAverage
+from arena.claims.parameters import MOST_POINTS, checked, show_params
+from arena.model.errors import ArenaError, BrokenPromise, Misfit, Unfit, UsageError
+from arena.model.records import Params
+from arena.model.scripts import Script
+from arena.model.seeds import derive, stream
+from arena.players.calls import needs
+from arena.players.constructors import Loaded, numbers_of
+from arena.players.plugins import Plugin, registered
+from arena.protocols.roles import fitting_roles
+from arena.protocols.setups import Opponent, Role, Setup
+from arena.runtime.compiled import compiled
+from arena.search.jobs import Counterexample, Job, Strategy
+from arena.search.ladders import climb
+from arena.search.parameters import ParameterSpace
+from arena.search.statistics import Budget, Statistics
+from arena.search.target import Found, Target
+
+_SAMPLE_TRIES = 8
+_DEAREST = 1 / 400, 1000
+"""Open sizes stop where a small match takes this share of the budget, and this many steps."""
+
+
+class Search:
+    def __init__(self, job: Job) -> None:
+        self.job, self.space = job, ParameterSpace(job)
+        self.learner = self.space.rules.learner(job.learner)
+        self.role = self._role()
+        self.seed = derive(job.seed, job.learner.short_name, job.problem.short_name, job.claim)
+        self.budget = Budget(job.budget)
+        self.statistics = Statistics(self.budget)
+        self._loaded: dict[Plugin, Loaded] = {}
+        space, nature = self.space, self.nature(job.nature) if job.nature else None
+        asked = self.learner.required | (nature.required if nature else set())
+        # A constructor's `n` may mean the problem's `d`. To invent one would blame a sound learner.
+        unrelated = {"d", "n", "N", "k"} - space.rules.wanted
+        self.open = space.open_names({*self.role.sizes} | (asked - unrelated))
+        told = self.learner.wanted | space.rules.wanted | space.where.names | space.grid.inputs
+        # If nobody knows T, a prefix of a match is a match too, and every round can be judged.
+        self.elastic = "T" in {*self.open} & {*self.role.sizes} - told and not self.is_average
+        if self.elastic:
+            self.open.remove("T")
+        for name in sorted(space.guessed & {*self.open}):
+            self.statistics.note(
+                f"{name} was taken for a whole number. If it is not, give -p {name}."
+            )
+        for name in sorted(self.learner.options.keys() & {*space.grid.names, *self.open}):
+            self.statistics.note(f"The learner has {name} from -o, not from the parameter {name}.")
+        self._ceilings: list[Params] = []
+
+    @property
+    def is_average(self) -> bool:
+        return isinstance(self.space.statement, OnAverage)
+
+    def _role(self) -> Role:
+        space, job = self.space, self.job
+        roles = fitting_roles(self.learner, space.rules, job.protocol, space.grid.names)
+        able = [role for role in space.able if job.role in (None, role.name)]
+        for role in roles:
+            if any(role.name == each.name for each in able):
+                return role
+        if not able:
+            raise UsageError(f"{space.rules.name} has no role {job.role!r} with these measures.")
+        own = ", ".join(sorted(space.measured[roles[0].name]))
+        raise Misfit(
+            f"{self.learner.name} is measured by {own}. For a claim about "
+            f"{' and '.join(sorted(space.measures))} it needs {needs(r.methods for r in able)}."
+        )
+
+    # Natures
+
+    @functools.cached_property
+    def natures(self) -> list[Loaded]:
+        """The Nature that was asked for, or else every installed one with the right methods."""
+        if self.job.nature:
+            return [self.nature(self.job.nature)]
+        fitting = []
+        for name in registered("nature"):
+            try:
+                nature = self.nature(Plugin.of("nature", name))
+                fitting += [nature] * self.role.invites(nature)
+            except Misfit:
+                continue
+            except ArenaError as error:
+                self.statistics.note(f"The Nature {name} was left out. {error}")
+        return fitting
+
+    def nature(self, plugin: Plugin) -> Loaded:
+        """Raises `Misfit` for one that cannot face the learner."""
+        if plugin not in self._loaded:
+            self._loaded[plugin] = Loaded(plugin)
+        self.role.style_of(self._loaded[plugin])
+        return self._loaded[plugin]
+
+    def opponent(self, setup: Setup, strategy: Strategy, **more: int) -> Opponent:
+        nature = self.nature(strategy.nature)
+        spec = nature.at(setup.problem, {**more, **setup.params})
+        return Opponent(spec, self.role.style_of(nature), strategy.seed)
+
+    # Parameters
+
+    def target(self, point: Params, rank: int = 0, priced_like: Target | None = None) -> Target:
+        """Raises `UsageError` if the problem, the claim or the learner rules the point out."""
+        space, statement = self.space, self.space.statement
+        problem, params = space.settle(point, self.open)
+        if statement:
+            values = numbers_of(problem, params, statement.names - space.measures)
+            for name in sorted(statement.names - space.measures - values.keys()):
+                if name != "T" or not self.elastic:
+                    raise UsageError(f"The claim reads {name}, which is no number here.")
+            statement = statement.given(values)
+        if isinstance(statement, OnAverage):
+            checked("The bound", statement.bound.value({}))
+        threshold = statement.threshold if statement else None
+        spec = self.learner.at(problem, params)
+        setup = self.role.setup(problem, params, spec, self.role, threshold=threshold)
+        setup = compiled(setup) if self.job.compiled else setup
+        setup = setup.priced_like(priced_like.setup) if priced_like else setup
+        settled = {name: params[name] for name in point}
+        return Target(self.job, self.statistics, space.measures, settled, setup, statement, rank)
+
+    @functools.cached_property
+    def plan(self) -> list[tuple[Target, bool]]:
+        """The points that make sense, smallest first, and whether each is to be searched."""
+        space = self.space
+        ladders = [space.ladders[name] for name in self.open]
+        sized = space.counts | space.grid.inputs | space.where.names
+        free = [i for i, n in enumerate(self.open) if n not in sized and "T" in self.role.sizes]
+        steps = climb([len(each) for each in ladders], stream(self.seed, "ladders"), free)
+        pairs = ((step, given) for step in steps for given in space.grid.points())
+        unranked, refusals = {"T", "m", *space.grid.intervals}, []
+        targets: dict[str, tuple[Target, bool]] = {}
+        for (indices, searched), given in itertools.islice(pairs, MOST_POINTS // 50):
+            chosen = {n: each[i] for n, each, i in zip(self.open, ladders, indices, strict=True)}
+            rank = sum(i for n, i in zip(self.open, indices, strict=True) if n not in unranked)
+            try:
+                target = self.target(given | chosen, rank)
+            except UsageError as error:
+                refusals.append(self._left_out(given, error))
+                continue
+            first, before = targets.get(key := repr(target.point), (target, not targets))
+            targets[key] = first, before or searched
+        if not targets:
+            raise refusals[0]
+        self.budget.points = len(targets)
+        return list(targets.values())
+
+    def _left_out(self, point: Params, error: UsageError) -> UsageError:
+        if not self.open:
+            self.statistics.note(f"Left out {show_params(point)}: {error}")
+        return error
+
+    def targets(self) -> Iterator[Target]:
+        """The points to search, each with its price. Open sizes stop where they grow too dear."""
+        refusals, any_yet = [], False
+        for target, searched in self.plan:
+            try:
+                if not self._too_large(target) and (ready := self.admit(target)):
+                    yield from [ready] * (searched or not any_yet)
+                    any_yet = True
+            except UsageError as error:
+                refusals.append(self._left_out(target.point, error))
+        if len(refusals) == len(self.plan):
+            raise refusals[0]
+
+    def admit(self, target: Target) -> Target:
+        """The target, priced. Raises `UsageError` if the protocol or the learner declines."""
+        ranges = target.ranges()
+        if isinstance(target.statement, OnAverage):
+            try:
+                target.statement.span(ranges)
+            except Unfit as error:
+                raise Unfit(f"{error}{target.setup.range_advice}") from None
+        setup, steps = target.setup, 0.0
+        for attempt in range(_SAMPLE_TRIES):
+            with target.watching(seed := derive(self.seed, "price", attempt), is_fresh=True):
+                # This first match pays for imports and caches, which later ones do not.
+                played = target.play(self.sample(target, seed, setup.priced_rounds), seed)
+                setup, steps = setup.priced(played.script, seed)
+                break
+        if self.open and steps > max(self.budget.total * _DEAREST[0], _DEAREST[1]):
+            self._ceilings.append({n: size for n, size in self.sizes(target).items() if n != "T"})
+            if len(self._ceilings) == 1:
+                self.statistics.note(
+                    f"Sizes stopped at {show_params(self._ceilings[0])}, where matches grow too "
+                    "dear for this budget."
+                )
+        return attrs.evolve(target, setup=setup)
+
+    def sample(self, target: Target, seed: int, rounds: int) -> Script:
+        """Some moves, which may be yet to be drawn."""
+        setup, rng = target.setup, stream(seed, "moves")
+        return setup.checked(setup.propose(rng, min(rounds, target.longest)))
+
+    def sizes(self, target: Target) -> Params:
+        return {n: size for n, size in target.setup.params.items() if n in self.space.counts}
+
+    def reaches(self, target: Target, sizes: Params) -> bool:
+        return all(target.setup.params[name] >= size for name, size in sizes.items())
+
+    def _too_large(self, target: Target) -> bool:
+        least = all(target.point[name] == self.space.ladders[name][0] for name in self.open)
+        return not least and any(self.reaches(target, sizes) for sizes in self._ceilings)
+
+    def nearby(self, target: Target, rng: np.random.Generator) -> Target | None:
+        """The same point with one of its real parameters moved within its interval."""
+        name, interval = list(self.space.grid.intervals.items())[
+            rng.integers(len(self.space.grid.intervals))
+        ]
+        value = interval.near(target.point[name], rng) if rng.random() < 0.5 else interval.draw(rng)
+        with contextlib.suppress(UsageError):
+            other = self.target({**target.point, name: value}, target.rank, target)
+            other.ranges()
+            return other
+        return None
+
+    # Counterexamples
+
+    def counterexample(self, found: Found) -> Counterexample:
+        setup, case, literals = found.target.setup, found.case, self.space.rules.factory.literals
+        params = {
+            name: value
+            for name, value in setup.params.items()
+            if name in literals or name in self.space.grid.names or type(value) in (int, float)
+        }
+        stored: Any = case
+        if isinstance(case, Script):
+            params |= {"T": max(1, case.rounds)} if self.elastic else {}
+            stored = setup.store(case) or case.origin
+        return Counterexample(
+            learner=self.job.learner,
+            problem=self.job.problem,
+            claim=self.job.claim,
+            params=params,
+            role=self.role.name,
+            case=stored,
+            seed=found.seed,
+            trials=found.trials,
+            alpha=found.alpha,
+        )
+
+    def case_of(self, example: Counterexample, target: Target) -> Script | Strategy:
+        if isinstance(example.case, Strategy):
+            return example.case
+        try:
+            script = target.setup.load(example.case)
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
+            raise UsageError(f"The counterexample's moves are malformed: {error!r}.") from None
+        T = example.params.get("T", 0) if target.longest else 0
+        if script.rounds > T or (example.trials and script.rounds < T):
+            raise BrokenPromise(f"it has {script.rounds} rounds, but T is {T}")
+        return script
+
+    def target_of(self, example: Counterexample) -> Target | None:
+        """Where a saved counterexample belongs, if it lies within what was asked for this time."""
+        grid, params = self.space.grid, example.params
+        names = *grid.values, *self.open
+        if self.job.nature or example.role != self.role.name or not params.keys() >= {*names}:
+            return None
+        if any(params[name] not in values for name, values in grid.values.items()):
+            return None
+        for name, interval in grid.intervals.items():
+            interval.check(params[name])
+        target = self.target({name: params[name] for name in names})
+        return (
+            target if all(params.get(n, v) == v for n, v in target.setup.params.items()) else None
+        )

@@ -1,0 +1,228 @@
+"""Counterexample files: JSON with a format version. docs/formats.md describes them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from arena.data.structuring import read_text, structure, write_text
+from arena.model.errors import ArenaError, UsageError
+from arena.players.plugins import Kind, Plugin, split_path
+from arena.search.jobs import Counterexample, Job, Strategy
+
+FORMAT = 1
+_MOST_TRIALS = 10**9
+_MOST_TRIED = 8
+_CASES = {
+    "online": ("moves",),
+    "fit": ("distribution", "sample"),
+    **dict.fromkeys(("estimate", "accepts", "distance"), ("probabilities",)),
+    "protocol": ("start", "rounds", "reactions"),
+}
+"""For each role, the keys that hold Nature's side. The first is needed."""
+
+
+@attrs.frozen
+class _Player:
+    name: str
+    source: str | None
+    options: dict[str, Any] = attrs.field(factory=dict)
+
+
+@attrs.frozen
+class _Block:
+    x: list[list[float]]
+    y: list[float]
+    times: int = 1
+
+
+@attrs.frozen
+class _Point:
+    x: list[float]
+    y: float
+    weight: float
+
+
+@attrs.frozen
+class _Rounds:
+    moves: list[list[tuple[str, Any]]]
+    times: int = 1
+
+
+@attrs.frozen(kw_only=True)
+class _File:
+    format: int
+    learner: _Player
+    problem: _Player
+    claim: str
+    params: dict[str, Any]
+    role: Literal["online", "fit", "estimate", "accepts", "distance", "protocol"]
+    seed: int
+    folder: str = ""
+    message: str = ""
+    moves: list[_Block] | None = None
+    distribution: list[_Point] | None = None
+    probabilities: list[Any] | None = None
+    start: list[tuple[str, Any]] | None = None
+    rounds: list[_Rounds] | None = None
+    reactions: list[tuple[Any, str, Any]] | None = None
+    learner_digest: str = ""
+    nature: _Player | None = None
+    nature_seed: int = 0
+    sample: list[_Block] | None = None
+    trials: int | None = None
+    alpha: float | None = None
+
+
+def _player(plugin: Plugin) -> dict[str, Any]:
+    try:
+        options = json.loads(json.dumps(plugin.options, allow_nan=False))
+    except (TypeError, ValueError):
+        return {"name": plugin.name, "source": None}
+    return {"name": plugin.name, "source": plugin.address} | (
+        {"options": options} if options else {}
+    )
+
+
+def _case(example: Counterexample) -> Mapping[str, Any]:
+    if isinstance(case := example.case, Strategy):
+        return {"nature": _player(case.nature), "nature_seed": case.seed}
+    return case
+
+
+def _digest(learner: Plugin) -> str:
+    """Changes when the learner's file is edited, or another learner or option is named."""
+    code = learner.file.read_bytes() if learner.file else b""
+    named = (learner.address or learner.name).rpartition(os.sep)[2], sorted(learner.options.items())
+    return hashlib.sha256(code + repr(named).encode()).hexdigest()[:16]
+
+
+def _stem(learner: Plugin) -> str:
+    """With the folder that the user wrote, since every submission may be solution.py."""
+    name = "/".join(Path(learner.name).parts[-2:]) if learner.file else learner.name
+    name = learner.short_name if os.path.isabs(learner.name) else name
+    return re.sub(r"[^\w]+", "-", name.replace(".py", "")).strip("-")[-60:]
+
+
+def save(example: Counterexample, message: str, folder: Path) -> Path:
+    """The name derives from the content, so one counterexample never replaces another."""
+    content = {
+        "format": FORMAT,
+        "learner": _player(example.learner),
+        "problem": _player(example.problem),
+        "claim": example.claim,
+        "params": dict(example.params),
+        "role": example.role,
+        "seed": example.seed,
+        **({"trials": example.trials, "alpha": example.alpha} if example.trials else {}),
+        **_case(example),
+        **({"learner_digest": _digest(example.learner)} if "start" in _case(example) else {}),
+    }
+    digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]
+    content = {"format": FORMAT, "message": message, **content, "folder": os.path.abspath(folder)}
+    lines = []
+    for key, value in content.items():
+        text = json.dumps(value)
+        if key in ("moves", "sample", "distribution", "rounds"):
+            text = "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
+        lines.append(f'  "{key}": {text}')
+    path = folder / f"{_stem(example.learner)}-{digest}.json"
+    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    return path
+
+
+def load(
+    path: Path,
+    learner: Plugin | None = None,
+    problem: Plugin | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Counterexample:
+    """`learner` and `problem` replace those that the file names."""
+    try:
+        content = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not a counterexample: it is not JSON ({error}).") from None
+    if not isinstance(content, dict) or "format" not in content:
+        raise UsageError(f"{path} is not a counterexample: it has no `format`.")
+    if content["format"] != FORMAT:
+        raise UsageError(
+            f"{path} has format {content['format']!r}; this arena reads format {FORMAT}."
+        )
+    file = structure(content, _File, str(path))
+    if file.seed < 0 or file.nature_seed < 0:
+        raise UsageError(f"{path}: a seed cannot be negative.")
+    if file.trials is not None and not (
+        0 < file.trials <= _MOST_TRIALS and 0 < (file.alpha or 0) < 1
+    ):
+        raise UsageError(
+            f"{path}: `trials` must be from 1 to {_MOST_TRIALS:,}, and `alpha` in (0, 1)."
+        )
+    case: Any = {key: content[key] for key in _CASES[file.role] if content.get(key) is not None}
+    if file.nature:
+        case = Strategy(_plugin("nature", file.nature, file, path), file.nature_seed)
+    elif _CASES[file.role][0] not in case or not (any(case.values()) or "start" in case):
+        raise UsageError(
+            f"{path}: its examples or probabilities are malformed: there are none that suit the "
+            f"role {file.role!r}."
+        )
+    learner = Plugin.of("learner", learner or _plugin("learner", file.learner, file, path), options)
+    return Counterexample(
+        learner=learner,
+        problem=problem or _plugin("problem", file.problem, file, path),
+        claim=file.claim,
+        params={name: _moved(value, file, path) for name, value in file.params.items()},
+        role=file.role,
+        case=case,
+        seed=file.seed,
+        trials=file.trials,
+        alpha=file.alpha,
+        is_original=file.learner_digest in ("", _digest(learner)),
+    )
+
+
+def _moved(value: Any, file: _File, path: Path) -> Any:
+    """A path as it is now, if the counterexample was moved together with what it names."""
+    if isinstance(value, str) and os.path.isabs(value) and os.path.isabs(file.folder):
+        beside = os.path.normpath(path.absolute().parent / os.path.relpath(value, file.folder))
+        return beside if os.path.isfile(beside) else value
+    return value
+
+
+def _plugin(kind: Kind, player: _Player, file: _File, path: Path) -> Plugin:
+    advice = f" Name the {kind} to replay it on: --{kind} FILE." * (kind != "nature")
+    if player.source is None:
+        raise UsageError(f"{path} is about {player.name}, which had no file of its own.{advice}")
+    source, (module, attribute) = player.source, split_path(player.source)
+    if module is not None:
+        source = _moved(str(module), file, path) + (f":{attribute}" if attribute else "")
+    try:
+        return attrs.evolve(Plugin.of(kind, source, player.options), name=player.name)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}{advice}") from None
+
+
+def saved_for(job: Job, folder: Path) -> tuple[Counterexample, ...]:
+    """The newest counterexamples in the folder against this learner's claim."""
+    found: list[Counterexample] = []
+    ending = _stem(attrs.evolve(job.learner, name=job.learner.short_name))
+    paths = sorted(folder.glob(f"*{ending}-{'?' * 8}.json"), key=os.path.getmtime)
+    for path in reversed(paths):
+        try:
+            content = json.loads(read_text(path))
+            same = [
+                content[kind]["source"] == getattr(job, kind).address
+                for kind in ("learner", "problem")
+            ]
+            if all(same) and content["claim"] == job.claim and len(found) < _MOST_TRIED:
+                found.append(load(path, job.learner, job.problem))
+        except (ArenaError, ValueError, KeyError, TypeError):
+            # A damaged file must not stop a search that can do without it.
+            continue
+    return tuple(found)

@@ -1,0 +1,121 @@
+"""One attack on one claim, as it runs in a worker: checks, saved cases, searches, shrinking."""
+
+from __future__ import annotations
+
+import contextlib
+
+import attrs
+
+from arena.claims.claim import Always
+from arena.claims.verdicts import Result
+from arena.model.errors import BrokenPromise, Fault, Undecided, UsageError
+from arena.model.scripts import Script
+from arena.players.calls import reporting_rules
+from arena.search.context import Search
+from arena.search.contracts import Contract
+from arena.search.jobs import Counterexample, Job
+from arena.search.methods import methods_for, roamers_for
+from arena.search.racing import Race
+from arena.search.scheduler import Scheduler
+from arena.search.shrinker import shrink
+from arena.search.target import Found
+from arena.search.trials import Trials
+
+
+@attrs.frozen
+class Outcome:
+    """A result that stands as it is, or one that a fresh process has yet to confirm."""
+
+    result: Result
+    counterexample: Counterexample | None = None
+    unrepeatable: Fault | UsageError | None = None
+    """What it means if the counterexample does not replay."""
+
+
+@reporting_rules()
+def falsify(job: Job) -> Outcome:
+    search = Search(job)
+    contract, statistics = Contract(search), search.statistics
+    try:
+        contract.check()
+        search.budget.open()
+        _explore(search)
+        contract.recheck()
+    except Fault as fault:
+        return Outcome(job.faulted(fault, found_by=statistics.method))
+    except Found as first:
+        details = {"found_by": statistics.method, "coverage": statistics.coverage()}
+        found = shrink(search, first)
+        example = search.counterexample(found)
+        _note_defaults(search, example)
+        details |= {"params": example.params, "notes": tuple(statistics.notes)}
+        result = job.faulted(found.fault, **details) if found.fault else None
+        deed = "failed after other matches in the same process, and not in a fresh one"
+        blamed = contract.unrepeatable(deed)
+        return Outcome(result or job.result("refuted", "", **details), example, blamed)
+    return Outcome(_survived(search))
+
+
+def _note_defaults(search: Search, example: Counterexample) -> None:
+    """A learner whose size has a name of its own and a default was never told the real one."""
+    learner, own = search.learner, [n for n in example.params if n in search.space.rules.wanted]
+    if own and not learner.arguments.keys() & {*own, "problem"}:
+        for name in sorted(learner.wanted - example.params.keys()):
+            if type(default := learner.arguments[name]) is int:
+                search.statistics.note(
+                    f"The constructor's {name} kept its default, {default}. If it is the "
+                    f"problem's {own[0]}, give -p {name}={own[0]}."
+                )
+
+
+def _explore(search: Search) -> None:
+    race = Race(search) if search.is_average else None
+    for example in search.job.saved:
+        with contextlib.suppress(UsageError, BrokenPromise, Undecided):
+            if target := search.target_of(example):
+                search.statistics.turn_to("a saved counterexample")
+                case = search.case_of(example, target)
+                if race and example.trials:
+                    race.retry(Trials(search, target, case))
+                elif isinstance(case, Script):
+                    target.offer(case, example.seed)
+                else:
+                    target.judge(Trials(search, target, case).play(example.seed))
+    if race and search.budget.total:
+        race.run()
+    elif search.budget.total:
+        Scheduler(search, methods_for(search)).run(search.targets(), roamers_for(search))
+
+
+def _survived(search: Search) -> Result:
+    statistics, claim = search.statistics, search.space.statement
+    if not statistics.matches:
+        why = str(statistics.refusal or " ".join([*statistics.notes, statistics.doubt]))
+        why = f"The referee could judge none: {statistics.doubt}" if statistics.unjudged else why
+        raise UsageError(f"No legal match was played, so there is no verdict. {why.strip(' .')}.")
+    message = (
+        f"no violation in {statistics.matches:,} matches and {int(search.budget.spent):,} steps"
+    )
+    if statistics.is_blurred:
+        message += (
+            ", but this is hollow: the claim's sides are so small that the tolerance for rounding "
+            "hides their difference. Scale them up."
+        )
+    elif not statistics.could_fail:
+        message += (
+            ", but this is hollow: nothing played could have broken the claim. The bound is out "
+            "of reach at these parameters, or the budget is too small."
+        )
+    coverage = statistics.coverage()
+    is_strict = isinstance(claim, Always) and all(c.strict for c in claim.condition.comparisons)
+    if is_strict and statistics.closest and statistics.closest[0][1] >= 1:
+        statistics.note("The sides met to within rounding, so `<` is shown no more than `<=`.")
+    given = {name: each[0] for name, each in search.space.grid.values.items() if len(each) == 1}
+    return search.job.result(
+        "not-refuted",
+        message,
+        params=given,
+        hollow=statistics.is_blurred or not statistics.could_fail,
+        coverage=coverage,
+        notes=tuple(statistics.notes),
+    )

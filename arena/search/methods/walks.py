@@ -1,0 +1,47 @@
+"""A game tree with the objective on it. The exhaustive search and the beam search share it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from arena.model.meter import meter
+from arena.model.numbers import Array
+from arena.players.copies import Uncopyable
+from arena.protocols.trees import Node, Unlisted
+from arena.search.target import Target
+
+
+class Walk:
+    def __init__(self, target: Target, rng: np.random.Generator) -> None:
+        self.target = target
+        self.tree = target.setup.tree(int(rng.integers(2**48)), sorted(target.measures))
+        self._agreed = True
+
+    @contextlib.contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Ends the walk if the learner cannot be copied, or if a copy fails."""
+        with contextlib.suppress(Uncopyable, Unlisted), self.target.watching(self.tree.seed):
+            yield
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self.tree.unjudged) or not self._agreed
+
+    def scores(self, totals: Sequence[tuple[float, ...]], depth: int) -> Array:
+        """By how much the claim fails with each of these totals, if the match ends here."""
+        assert self.target.objective is not None
+        meter.steps += 6
+        curves = dict(zip(self.tree.names, np.array(totals, dtype=float).T, strict=True))
+        return self.target.objective.scores(curves | {"T": depth})
+
+    def offer(self, node: Node) -> None:
+        """Have a fresh learner play the way to this node, and see that the copies agreed."""
+        attempt = self.target.offer(self.tree.script(node), self.tree.seed)
+        if attempt is None:
+            self._agreed = False
+        elif attempt.script.rounds == node.depth:
+            fresh = [attempt.trace.measures[name] for name in self.tree.names]
+            self._agreed &= np.allclose(fresh, node.totals)

@@ -1,0 +1,80 @@
+"""What a search pushes up: by how much a claim fails, or a measure for its own sake."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from arena.claims.claim import Always
+from arena.claims.expressions import Undefined
+from arena.model.numbers import TOLERANCE, Array
+
+Curves = Mapping[str, Any]
+"""For each measure, its values in several matches or after several rounds."""
+
+_SUSPECTS = 8
+"""Rounds that seem to break a claim are judged exactly, but of a long run of ties only so many."""
+
+
+class Maximum:
+    """No match ends a search for the largest value."""
+
+    def __init__(self, measure: str) -> None:
+        self.names, self.pushed = frozenset([measure]), frozenset([measure])
+        self.capped: str | None = measure
+        """The one measure that matters, if more of it is always better for Nature."""
+
+    def sides(self, curves: Curves) -> tuple[Array, Array]:
+        """The value and the bound, wherever the curves have entries."""
+        values = np.asarray(curves[min(self.names)], dtype=float)
+        return values, np.zeros_like(values)
+
+    def scores(self, curves: Curves) -> Array:
+        return _gaps(*self.sides(curves))
+
+    def first_broken(
+        self, curves: Curves, scores: Array, exact: Callable[[int], Any]
+    ) -> int | None:
+        return None
+
+
+class Slack(Maximum):
+    """The comparison nearest to failing gives the score, which is negative while it holds."""
+
+    def __init__(self, claim: Always) -> None:
+        self.claim, self._comparisons = claim, claim.condition.comparisons
+        self.names, self.pushed = claim.names, self._comparisons[0].small.names
+        self.capped = claim.capped
+        self._floor = -TOLERANCE * any(each.strict for each in self._comparisons)
+
+    def sides(self, curves: Curves) -> tuple[Array, Array]:
+        sides = np.empty((2, len(self._comparisons), max(map(np.size, curves.values()))))
+        for i, each in enumerate(self._comparisons):
+            sides[0, i], sides[1, i] = each.small.curve(curves), each.large.curve(curves)
+        if len(self._comparisons) == 1:
+            return sides[0, 0], sides[1, 0]
+        small, large = sides[:, _gaps(*sides).argmax(axis=0), np.arange(sides.shape[2])]
+        return small, large
+
+    def first_broken(
+        self, curves: Curves, scores: Array, exact: Callable[[int], Any]
+    ) -> int | None:
+        """Floats only point to suspects. The claim judges them, with its care for rounding."""
+        floor = self._floor and self._floor * np.maximum(1, np.abs(self.sides(curves)[1]))
+        suspects = np.flatnonzero(scores > floor).tolist()
+        if len(suspects) > _SUSPECTS:
+            suspects[_SUSPECTS:] = [int(scores.argmax())]
+        for i in suspects:
+            with contextlib.suppress(Undefined):
+                if self.claim.is_broken(exact(i)):
+                    return i
+        return None
+
+
+def _gaps(small: Array, large: Array) -> Array:
+    """Where a side is undefined the gap is the least possible, and where both are infinite, 0."""
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.fmax(np.where(small == large, 0, small - large), -np.inf))

@@ -1,0 +1,162 @@
+"""A claim against a problem, before any learner is involved: its names and its open parameters."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from arena.claims.claim import parse_claim
+from arena.claims.expressions import Condition, condition, syntax
+from arena.claims.parameters import COUNTS, checked
+from arena.model.errors import Unfit, UsageError, suggestion
+from arena.model.problem import Problem
+from arena.model.records import Params
+from arena.players.constructors import Rules, numbers_of
+from arena.protocols.roles import roles_of
+from arena.search.jobs import Job
+from arena.search.ladders import LADDERS, WHOLE_NUMBERS, across
+
+
+class ParameterSpace:
+    def __init__(self, job: Job) -> None:
+        self.statement = parse_claim(job.claim) if job.claim else None
+        self.where = condition(syntax(job.where)) if job.where else Condition("", ())
+        self.rules = rules = Rules(job.problem)
+        self.grid = rules.grid(job.params)
+        self.guessed = rules.whole_numbers - {*LADDERS, *rules.factory.ladders}
+        """Parameters that have no ladder, and that look like whole numbers."""
+        self.counts = self.guessed.union(COUNTS) - self.grid.intervals.keys()
+        self.ladders: Mapping[str, Sequence[float]] = {
+            **dict.fromkeys(self.guessed, WHOLE_NUMBERS),
+            **LADDERS,
+            **rules.factory.ladders,
+            **{name: across(interval) for name, interval in self.grid.intervals.items()},
+        }
+        named = self.statement.names if self.statement else frozenset(filter(None, [job.measure]))
+        self.read = named | self.where.names | self.grid.inputs
+        self.example = self._some_problem()
+        roles, parameters = roles_of(rules).values(), rules.wanted | self.grid.names | {"T"}
+        self.measured = {
+            role.name: role.setup.measures_among(
+                self.example, role.name, named.difference(self.ladders), parameters
+            )
+            for role in roles
+        }
+        self.measures = named & frozenset().union(*self.measured.values())
+        self.able = [role for role in roles if self.measures <= self.measured[role.name]]
+        """The roles that have all the claim's measures."""
+        if self.statement:
+            self._check_names()
+
+    @property
+    def used(self) -> frozenset[str]:
+        """The parameters that matter whoever plays."""
+        return self.read.union(self.rules.wanted, *(r.sizes for r in self.able)) - self.measures
+
+    def open_names(
+        self, needed: Collection[str], measures: Collection[str] | None = None
+    ) -> list[str]:
+        """The parameters for the search to choose, given what else is `needed`."""
+        family, arguments = self.rules.family, self.rules.arguments
+        from_file = bool(self.grid.names & set(family.literals))
+        supplied = {name for name in family.offers if from_file or name not in arguments}
+        supplied |= set(family._implied) - arguments.keys()
+        supplied |= {
+            *self.grid.values,
+            *self.grid.derived,
+            *(self.measures if measures is None else measures),
+        }
+        own = [n for n, default in arguments.items() if default is not None or n in family.offers]
+        names = dict.fromkeys([*own, *sorted(self.read.union(needed, self.grid.intervals))])
+        return [name for name in names if name in self.ladders and name not in supplied]
+
+    def settle(self, point: Params, free: Collection[str]) -> tuple[Problem, dict[str, Any]]:
+        """The problem and all parameters at a point. Raises `Unfit` outside the precondition.
+
+        A `free` parameter that the precondition bounds is moved onto its bound, where claims are
+        tightest.
+        """
+        point = dict(point)
+        for _ in range(len(self.where.comparisons) + 1):
+            problem, params = self.rules.settle(self.grid, point)
+            values = numbers_of(problem, params, self.where.names)
+            comparisons = (Condition("", (c,)) for c in self.where.comparisons)
+            failing = next((c.comparisons[0] for c in comparisons if not c.admits(values)), None)
+            if failing is None:
+                return problem, params
+            for side, other, sign in (
+                (failing.large, failing.small, 1),
+                (failing.small, failing.large, -1),
+            ):
+                if side.name and side.name in free and side.name not in other.names:
+                    limit = other.value(values)
+                    value = _just_inside(side.name, limit, sign, failing.strict, self.counts)
+                    interval = self.grid.intervals.get(side.name)
+                    point[side.name] = interval.nearest(value) if interval else value
+                    break
+        raise Unfit(f"No parameters that were tried meet the precondition {self.where.text}.")
+
+    def _some_problem(self) -> Problem:
+        """Any one problem of the family, to ask about its measures."""
+        refusals = []
+        for point in itertools.islice(self._small_points(), 500):
+            try:
+                return self.rules.settle(self.grid, point)[0]
+            except UsageError as error:
+                refusals.append(error)
+        raise refusals[0]
+
+    def _small_points(self) -> Iterator[dict[str, Any]]:
+        names = self.open_names((), measures=())
+        ladders = [self.ladders[name] for name in names]
+        for depth in range(max(map(len, ladders), default=1)):
+            for given in itertools.islice(self.grid.points(), 50):
+                spread = itertools.product(*({0, depth} for _ in names))
+                for indices in sorted(spread, key=sum):
+                    chosen = (
+                        each[min(i, len(each) - 1)]
+                        for each, i in zip(ladders, indices, strict=True)
+                    )
+                    yield given | dict(zip(names, chosen, strict=True))
+
+    def _check_names(self) -> None:
+        measures = frozenset().union(*self.measured.values())
+        numbers = numbers_of(self.example, self.example.params, ())
+        known = {*numbers, *self.ladders, *self.example.offers, *self.grid.names}
+        for name in sorted(self.grid.names & measures):
+            raise UsageError(f"{name} is a measure, and cannot be set as a parameter.")
+        for name in sorted(self.read - known - self.measures):
+            if name in measures:
+                raise UsageError(f"A precondition or a parameter cannot read the measure {name}.")
+            raise UsageError(
+                f"{name!r} is neither a measure of {self.rules.name} nor a parameter. "
+                f"{suggestion(name, measures | self.rules.wanted | self.grid.names)} "
+                f"To make it a parameter, give -p {name}=..."
+            )
+        if self.measures & (self.where.names | self.grid.inputs):
+            raise UsageError("A precondition or a parameter cannot read a measure.")
+        if not self.measures:
+            raise UsageError(
+                f"The claim names no measure. Those of {self.rules.name} are "
+                f"{', '.join(sorted(measures))}."
+            )
+        if not self.able:
+            raise UsageError(f"No one match measures {' and '.join(sorted(self.measures))}.")
+        bound = getattr(self.statement, "bound", None)
+        for name in sorted(bound.names & measures) if bound else ():
+            raise UsageError(
+                "The bound on E[...] or P[...] cannot read a measure. Move it inside; or if "
+                f"{name} is a parameter, give -p {name}=..."
+            )
+
+
+def _just_inside(
+    name: str, limit: float, sign: int, strict: bool, counts: Collection[str]
+) -> float:
+    """The nearest value above the limit, or below it if `sign` is -1."""
+    if name not in counts:
+        return checked(name, limit + sign * strict * abs(limit) / 100)
+    whole = math.floor(sign * limit + 1e-9) + 1 if strict else math.ceil(sign * limit - 1e-9)
+    return checked(name, sign * whole)

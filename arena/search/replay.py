@@ -1,0 +1,156 @@
+"""Playing a counterexample again. Done in a fresh process, this alone makes a refutation."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import attrs
+
+from arena.claims.claim import Always, OnAverage, parse_claim
+from arena.claims.evidence import Evidence
+from arena.claims.expressions import Condition
+from arena.claims.parameters import show_params
+from arena.claims.verdicts import Result, Story
+from arena.model.errors import BrokenPromise, Fault, Undecided, UsageError
+from arena.model.scripts import Script
+from arena.model.showing import number
+from arena.players.calls import reporting_rules
+from arena.protocols.traces import Trace
+from arena.search.context import Search
+from arena.search.jobs import Counterexample, Strategy
+from arena.search.target import Found, Target
+from arena.search.trials import Trials
+
+_AUDITS = 3
+"""In so many trials, a risk that Nature states is tested against its own examples."""
+
+
+@reporting_rules()
+def rerun(example: Counterexample) -> Result:
+    job = example.job
+    try:
+        search = Search(job)
+        if search.open or search.elastic:
+            raise UsageError(f"The counterexample lacks {', '.join(search.open) or 'its length'}.")
+        target = search.target(search.space.grid.only_point())
+        example = attrs.evolve(example, params=target.setup.params)
+        trials = Trials(search, target, search.case_of(example, target))
+        try:
+            return (_on_average if example.trials and search.is_average else _once)(trials, example)
+        except Found as found:
+            assert found.fault is not None
+            story = _story(found.target, found.case, found.seed, hangs=found.fault.cause == "hang")
+            return job.faulted(found.fault, story=story, **_details(trials, example))
+    except Fault as fault:
+        return job.faulted(fault, params=example.params)
+    except BrokenPromise as error:
+        illegal = Fault("nature", f"The counterexample is not legal: {error}.")
+        return job.faulted(illegal, params=example.params)
+    except Undecided as error:
+        raise UsageError(
+            f"The counterexample cannot be judged: {str(error).rstrip('.')}."
+        ) from None
+
+
+def replayed(trials: Trials, example: Counterexample) -> Trace:
+    """The one match. For the learner that it was found on, no move is repaired."""
+    if isinstance(trials.case, Strategy):
+        return trials.play(example.seed)
+    setup = trials.target.setup.evolve(audit=True)
+    try:
+        return setup.run(trials.case, example.seed, repair=None if example.is_original else 0)
+    except Fault as fault:
+        if fault.blame == "nature":
+            raise
+        raise Found(trials.target, fault.script or trials.case, example.seed, fault) from None
+
+
+def _details(trials: Trials, example: Counterexample) -> dict[str, Any]:
+    rounds = trials.case.rounds if isinstance(trials.case, Script) else trials.target.T
+    return {"params": example.params, "rounds": rounds if trials.target.longest else None}
+
+
+def _story(
+    target: Target, case: Script | Strategy, seed: int | None, witness: object = None, **how: bool
+) -> Story:
+    """Of one match, or with no seed, of the instance."""
+    if isinstance(case, Script) and (not case.origin or target.setup.store(case)):
+        return (
+            target.setup.describe(case, witness)
+            if seed is None
+            else target.setup.tell(case, seed, **how)
+        )
+    nature = (case if isinstance(case, Strategy) else case.origin).nature
+    return Story(target=None if witness is None else str(witness), summary=f"Nature: {nature.name}")
+
+
+def _once(trials: Trials, example: Counterexample) -> Result:
+    target, job, trace = trials.target, example.job, replayed(trials, example)
+    script = trace.script if target.longest or not trace.pinned else trials.case
+    details = _details(trials, example) | {
+        "story": _story(target, script, example.seed, trace.witness)
+    }
+    is_plain = "T" not in parse_claim(example.claim).names and trace.script.rounds == target.T
+    at, claim = _at(example, "T" * is_plain), target.statement
+    if not (isinstance(claim, Always) and target.is_whole(trace)):
+        return job.result("not-refuted", f"survives this counterexample {at}no fault", **details)
+    attempt = target.assess(trace)
+    sides = _sides(claim, attempt.measures, attempt.broken_at is not None)
+    if attempt.broken_at is None:
+        return job.result("not-refuted", f"survives this counterexample {at}{sides}", **details)
+    if rounds := attempt.broken_at:
+        details["rounds"] = rounds
+        sides += f" after {rounds:,} round{'s' * (rounds > 1)}"
+    numerical = target.setup.is_numerical(trace.script)
+    return job.result("refuted", at + sides, numerical=numerical, **details)
+
+
+def _on_average(trials: Trials, example: Counterexample) -> Result:
+    """The same trials confirm the same learner. Another learner is given twice as many."""
+    target, claim = trials.target, trials.target.statement
+    assert example.trials and example.alpha and isinstance(claim, OnAverage)
+    test = trials.test(example.alpha)
+    for value in itertools.islice(
+        trials.observations(example.seed, _AUDITS), 2 * example.trials + 100
+    ):
+        test.add(value)
+        if test.refutes:
+            break
+    if trials.last is None:
+        raise Undecided(target.statistics.doubt)
+    details = _details(trials, example) | {"evidence": (evidence := test.evidence())}
+    details["story"] = _story(target, trials.case, None, trials.last.witness)
+    what = "probability" if isinstance(claim.quantity, Condition) else "mean"
+    message = f"{_at(example)}{what} {_in_words(evidence)}"
+    if not test.refutes:
+        return example.job.result(
+            "not-refuted", f"survives this counterexample {message}", **details
+        )
+    numerical = isinstance(trials.case, Script) and target.setup.is_numerical(trials.case)
+    return example.job.result("refuted", message, numerical=numerical, **details)
+
+
+def _at(example: Counterexample, hidden: str = "") -> str:
+    shown = show_params({name: value for name, value in example.params.items() if name != hidden})
+    return f"at {shown}: " if shown else ""
+
+
+def _sides(claim: Always, measures: Any, broken: bool) -> str:
+    value, bound = claim.sides(measures)
+    words = [number(each) for each in (value, bound)]
+    if words[0] == words[1] and value != bound:
+        words = [repr(value), repr(bound)]
+    sign = "against" if not broken else ">" if value > bound else "≥"
+    if all(not c.small.names and c.large.names for c in claim.condition.comparisons):
+        # The measure comes first, also when the claim bounds it from below.
+        words, sign = words[::-1], {">": "<", "≥": "≤"}.get(sign, sign)
+    return f"{words[0]} {sign} {words[1]}"
+
+
+def _in_words(evidence: Evidence) -> str:
+    low, high = evidence.interval
+    return (
+        f"{evidence.estimate:.4g}, in [{low:.4g}, {high:.4g}], against {evidence.bound:.4g}, "
+        f"from {evidence.trials:,} fresh trials at α = {evidence.alpha:.2g}"
+    )

@@ -1,0 +1,136 @@
+"""Sharing a budget among methods and points, with more for whichever gets nearest."""
+
+from __future__ import annotations
+
+import collections
+import heapq
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from arena.model.errors import UsageError
+from arena.model.meter import meter
+from arena.model.seeds import stream
+from arena.search.context import Search
+from arena.search.statistics import CHECKS
+from arena.search.target import Target
+
+_FREE_TURN = 1500
+"""A method whose turns cost more than this waits for its first one at a new point."""
+_LEAST_FAVOUR = 0.4
+"""The favour of an arm that gets nowhere. One that reaches the bound has 1 more."""
+
+
+class Method(NamedTuple):
+    """A search at one point. It yields whenever it can be paused.
+
+    Its share of the budget there is `weight / (1 + rank) ** decay`.
+    """
+
+    name: str
+    search: Callable[[Target, np.random.Generator], Iterator[None]]
+    weight: float
+    decay: float
+    applies: Callable[[Target], object] = lambda target: True
+
+
+class Roamer(NamedTuple):
+    """A search among the points, which starts when all are open and gets a fixed share."""
+
+    name: str
+    search: Callable[[Search, Scheduler, np.random.Generator], Iterator[None]]
+    share: float
+
+
+@attrs.define(eq=False)
+class _Arm:
+    name: str
+    target: Target
+    work: Iterator[None]
+    weight: float
+    nearest: float = 0.0
+
+
+class Scheduler:
+    """Points open from the smallest, the last one when the `opening` share of the budget is gone.
+
+    An arm works for `turn` steps, and then waits in proportion to what it spent.
+    """
+
+    def __init__(
+        self, search: Search, methods: Sequence[Method], opening: float = 0.4, turn: float = 200
+    ) -> None:
+        self._search, self._methods, self._opening, self._turn = search, methods, opening, turn
+        self.targets: list[Target] = []
+        self._queue: list[tuple[float, int, _Arm]] = []
+        self._order, self._now = itertools.count(), 0.0
+        self._costs: dict[str, float] = collections.defaultdict(float)
+        self._rng = stream(search.seed, "turns")
+
+    def run(self, targets: Iterable[Target], roamers: Sequence[Roamer] = ()) -> None:
+        """Raises `Found`, or returns when the budget is spent or every point is settled."""
+        for _ in self.turns(targets, roamers):
+            if not self._search.statistics.may_go_on:
+                return
+
+    def turns(self, targets: Iterable[Target], roamers: Sequence[Roamer] = ()) -> Iterator[None]:
+        search, statistics, budget = self._search, self._search.statistics, self._search.budget
+        count, waiting = sum(searched for _, searched in search.plan), iter(targets)
+        while True:
+            statistics.turn_to(CHECKS)
+            if (target := next(waiting, None)) is None:
+                break
+            # The cheap methods have their first turn here before a larger point opens.
+            turns, due = self.open(target), self._opening * budget.total * len(self.targets) / count
+            while self._queue and (turns > 0 or budget.spent < due):
+                turns -= 1
+                self._pull()
+                yield
+        work = {r: r.search(search, self, stream(search.seed, r.name)) for r in roamers}
+        while self._queue or (search.space.grid.intervals.keys() and work):
+            behind = (r for r in work if statistics.steps[r.name] < r.share * budget.spent)
+            if (roamer := next(behind, None)) is None and self._queue:
+                self._pull()
+                yield
+            else:
+                statistics.turn_to((roamer := roamer or roamers[-1]).name)
+                meter.steps += 1
+                yield next(work[roamer])
+                statistics.turn_to(roamer.name)
+
+    def open(self, target: Target) -> int:
+        """Set every method to work that applies here. Returns how many do."""
+        self.targets.append(target)
+        methods = [method for method in self._methods if method.applies(target)]
+        for method in methods:
+            work = method.search(target, stream(self._search.seed, method.name, len(self.targets)))
+            weight = method.weight / (1 + target.rank) ** method.decay
+            wait = self._rng.random() * max(0, self._costs[method.name] - _FREE_TURN) / weight
+            self._wait(_Arm(method.name, target, work, weight), wait)
+        return len(methods)
+
+    def _wait(self, arm: _Arm, wait: float) -> None:
+        heapq.heappush(self._queue, (self._now + wait, next(self._order), arm))
+
+    def _pull(self) -> None:
+        self._now, _, arm = heapq.heappop(self._queue)
+        statistics, target, before = self._search.statistics, arm.target, meter.steps
+        statistics.turn_to(arm.name)
+        target.nearest = 0.0
+        try:
+            while meter.steps < before + self._turn:
+                if target.settled:
+                    return
+                meter.steps += 1
+                next(arm.work)
+        except StopIteration:
+            return
+        except UsageError as error:
+            statistics.refusal = statistics.refusal or error
+            return
+        self._costs[arm.name] = cost = meter.steps - before
+        arm.nearest = max(arm.nearest, min(1.0, target.nearest))
+        self._wait(arm, cost / (arm.weight * (_LEAST_FAVOUR + arm.nearest**2)))

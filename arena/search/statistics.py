@@ -1,0 +1,136 @@
+"""What a search has spent and tried, from which a pass says how hard it tried."""
+
+from __future__ import annotations
+
+import collections
+import math
+from collections.abc import Collection
+
+import attrs
+
+from arena.claims.verdicts import Approach, Coverage
+from arena.model.errors import UsageError
+from arena.model.meter import meter
+from arena.model.numbers import Interval
+from arena.model.records import Params
+
+CHECKS = "contract checks"
+
+_OVERDRAFT = 20_000
+"""Steps past the budget in which a search that has judged nothing may still find a legal match."""
+_TOKEN_STEPS = 200
+"""A method that spent less than this and judged no match only found that it does not apply."""
+_MOST_NOTES = 8
+
+
+class Budget:
+    def __init__(self, total: int) -> None:
+        self.total, self.points = total, 1
+        """The steps, and the settings of the parameters that share them."""
+        self.open()
+
+    def open(self) -> None:
+        """Start to count. Contract checks come before this, and are free."""
+        self._start = meter.steps
+
+    @property
+    def spent(self) -> float:
+        return meter.steps - self._start
+
+    @property
+    def left(self) -> float:
+        return self.total - self.spent
+
+
+@attrs.define
+class Statistics:
+    budget: Budget
+    matches: int = 0
+    """Those that were judged."""
+    unjudged: int = 0
+    doubt: str = ""
+    """Why the last of those was not."""
+    could_fail: bool = False
+    is_blurred: bool = False
+    """Only the tolerance for rounding saved the claim, where its sides were far apart."""
+    method: str = CHECKS
+    steps: collections.Counter[str] = attrs.field(factory=collections.Counter)
+    checks: dict[str, str] = attrs.field(factory=dict)
+    exhausted: dict[str, tuple[str, float]] = attrs.field(factory=dict)
+    notes: list[str] = attrs.field(factory=list)
+    refusal: UsageError | None = None
+    """The first reason that a player gave for not playing."""
+    closest: tuple[tuple[float, ...], Approach] | None = None
+    _sizes: dict[str, Interval] = attrs.field(factory=dict)
+    _productive: set[str] = attrs.field(factory=set)
+    _booked: float = 0.0
+
+    @property
+    def may_go_on(self) -> bool:
+        return self.budget.left > (0 if self.matches else -_OVERDRAFT)
+
+    def turn_to(self, method: str) -> None:
+        """Book the steps so far to the method that was running."""
+        self.steps[self.method] += round(meter.steps - self._booked)
+        self.method, self._booked = method, meter.steps
+
+    def judged(self) -> None:
+        self.matches += 1
+        self._productive.add(self.method)
+
+    def undecided(self, why: object) -> None:
+        self.unjudged += 1
+        self.doubt = str(why)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes and len(self.notes) < _MOST_NOTES:
+            self.notes.append(text)
+
+    def tried(self, params: Params) -> None:
+        """Count a size only once something was played at it that could have broken the claim."""
+        self.could_fail = True
+        for name, value in params.items():
+            if isinstance(value, int | float):
+                low, high = self._sizes.get(name, (value, value))
+                self._sizes[name] = Interval(min(low, value), max(high, value))
+
+    def approach(self, nearness: float, value: float, bound: float, params: Params) -> None:
+        rank = closeness(nearness, value, bound)
+        if self.closest is None or rank > self.closest[0]:
+            self.closest = rank, Approach(value=value, bound=bound, params=params)
+
+    def _methods(self) -> Collection[str]:
+        self.turn_to(self.method)
+        busy = (name for name, steps in self.steps.items() if steps >= _TOKEN_STEPS)
+        return self._productive.union(busy) - {CHECKS}
+
+    def coverage(self) -> Coverage:
+        methods = self._methods()
+        return Coverage(
+            steps=int(self.budget.spent),
+            matches=self.matches,
+            unjudged=self.unjudged,
+            sizes=self._sizes,
+            closest=self.closest[1] if self.closest else None,
+            exhausted=tuple(
+                f"{inputs}{_depth(depth)}{at}" for at, (inputs, depth) in self.exhausted.items()
+            ),
+            searches={name: steps for name, steps in self.steps.items() if name in methods},
+            checks=self.checks,
+        )
+
+
+def _depth(rounds: float) -> str:
+    return ", for any length" if math.isinf(rounds) else f", to round {rounds}" * bool(rounds)
+
+
+def nearness(value: float, bound: float) -> float:
+    """1 at the bound, and less below it."""
+    if math.isinf(value - bound):
+        return math.copysign(2, value - bound)
+    return 1 + (value - bound) / (max(abs(bound), abs(value)) or 1)
+
+
+def closeness(nearness: float, value: float, bound: float) -> tuple[float, ...]:
+    """Orders approaches for the reader, to whom 12 against 12 says more than 0 against 0."""
+    return bool(value or bound), round(nearness, 9), abs(bound)

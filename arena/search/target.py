@@ -1,0 +1,318 @@
+"""One setting of the parameters, as every search method sees it: give it moves, get the slack."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from arena.claims.claim import Always, Statement, parse_claim
+from arena.claims.parameters import show_params
+from arena.model.errors import BrokenPromise, Fault, Overrun, RulesError, Undecided, suggestion
+from arena.model.meter import meter
+from arena.model.numbers import TOLERANCE, Array, Interval, rounding
+from arena.model.records import Params
+from arena.model.scripts import Script
+from arena.protocols.setups import Setup
+from arena.protocols.traces import Trace
+from arena.search.jobs import Job, Strategy
+from arena.search.objective import Maximum, Slack
+from arena.search.statistics import Statistics, nearness
+
+_KEPT = 4
+"""How many of the best matches are kept for other methods to start from."""
+_UNMEASURED = 200
+"""After so many matches without a measure, and a tenth of the budget, it is taken for a slip."""
+
+
+@attrs.frozen(eq=False)
+class Attempt:
+    """A match, as the objective sees it."""
+
+    trace: Trace
+    score: float
+    """By how much the claim fails at the last round: negative while it holds."""
+    nearness: float
+    broken_at: int | None
+    """The number of rounds after which the claim is false."""
+    measures: Mapping[str, float]
+    """At that round, or else at the last."""
+
+    @property
+    def script(self) -> Script:
+        return self.trace.script
+
+
+@attrs.define(eq=False, slots=False)
+class Found(BaseException):
+    """Ends a search, through any library's loop, with a violation or with a learner's fault."""
+
+    target: Target
+    case: Script | Strategy
+    seed: int
+    fault: Fault | None = None
+    trials: int | None = None
+    alpha: float | None = None
+
+
+@attrs.define(eq=False, slots=False)
+class Target:
+    """Without a `T` among its parameters, every prefix of a match counts as a match."""
+
+    job: Job
+    statistics: Statistics
+    measures: frozenset[str]
+    """Those that the claim reads."""
+    point: Params
+    setup: Setup
+    statement: Statement | None
+    rank: int = 0
+    """How far the problem's own parameters have climbed."""
+
+    def __attrs_post_init__(self) -> None:
+        self.budget, self.T = self.statistics.budget, self.setup.params.get("T")
+        self.objective: Maximum | None = None
+        """None under `E[...]` and `P[...]`, which no single match can break."""
+        if isinstance(self.statement, Always):
+            self.objective = Slack(self.statement)
+        elif self.job.measure:
+            self.objective = Maximum(self.job.measure)
+        pushed = self.objective.pushed & self.measures if self.objective else ()
+        self.measure = min(pushed or self.measures, default="")
+        self.capped = bool(self.objective and self.objective.capped == self.measure)
+        self.best: list[Attempt] = []
+        self.nearest = 0.0
+        """The nearness of the best match since the scheduler last reset this."""
+        self.settled = False
+        """Every match that there is has been played."""
+        self._longest_tried, self._repairs = -1, itertools.count()
+
+    # What is worth playing
+
+    @functools.cached_property
+    def only_grows(self) -> bool:
+        """No later round can mend a violation, so a counterexample may stop where it breaks."""
+        rate = self.setup.rate(self.measure)
+        return self.capped and rate is not None and rate.low >= 0
+
+    @functools.cached_property
+    def timeless(self) -> bool:
+        return self.only_grows and self.objective is not None and "T" not in self.objective.names
+
+    @functools.cached_property
+    def longest(self) -> int:
+        return (self.T or self.setup.most_rounds) if self.setup.has_rounds else 0
+
+    @functools.cached_property
+    def needed(self) -> int:
+        """The fewest rounds in which the claim can break."""
+        if not self.timeless:
+            return self.longest if self.T and not self.only_grows else int(self.setup.has_rounds)
+        rate = self.setup.rate(self.measure)
+        assert self.objective and rate
+        bound = self.objective.sides({self.measure: np.zeros(1)})[1][0]
+        return int(min(max(bound / (rate.high or TOLERANCE), 0) + TOLERANCE, 1e15)) + 1
+
+    def length(self, rng: np.random.Generator, steps_a_round: float = 1) -> int:
+        """A length worth playing: the match's own, or one sized from the bound, if affordable."""
+        wanted = 2 * self.needed + 8 if self.timeless else int(2 ** rng.uniform(2, 8))
+        if not self.longest or (self.T and not self.timeless):
+            return self.longest
+        return max(1, min(wanted, self.longest, self.affordable(steps_a_round)))
+
+    def affordable(self, steps_a_round: float = 1) -> int:
+        """The rounds that one match may take. It may take more of the budget if points are few."""
+        share = self.budget.total / min(2 + self.budget.points, 8 + self.rank * 4)
+        steps, price = min(share, max(self.budget.left, share / 4)), self.setup.match_price
+        rounds = int(steps / (steps_a_round + price(2) - price(1)))
+        while rounds and price(rounds) > 2 * steps:
+            rounds = rounds * 3 // 4
+        return rounds
+
+    def most_steps(self, rounds: int) -> float:
+        """When to abandon a match, since a protocol may loop for as long as the learner errs."""
+        return max(self.budget.total / 10, 50_000) + 50 * self.setup.match_price(rounds)
+
+    def ranges(self, rounds: int | None = None) -> dict[str, Any]:
+        """What each measure can come to, in a match of that many rounds."""
+        unknown = dict.fromkeys(self.measures, Interval(-math.inf, math.inf))
+        return unknown | self.setup.ranges(rounds) | {"T": rounds or self.T or 1}
+
+    def whole(self, script: Script) -> Script:
+        """Cut to the match's length, or repeated up to it if the claim needs that."""
+        if not script.rounds:
+            return script
+        is_free = self.only_grows or not self.T
+        return script.resized(min(script.rounds, self.longest) if is_free else self.longest)
+
+    # Playing
+
+    def legal(self, script: Script) -> Script | None:
+        """The checked script, or None."""
+        try:
+            return self.setup.checked(script)
+        except BrokenPromise:
+            return None
+        except Undecided as error:
+            self.statistics.undecided(error)
+            return None
+
+    def play(self, script: Script, seed: int, like: Attempt | None = None) -> Trace:
+        """A checked script. Whatever turns out illegal in it is repaired."""
+        steps = self.most_steps(script.rounds)
+        options: dict[str, Any] = {
+            "repair": seed + next(self._repairs),
+            "prefixes": not self.T,
+            "steps": steps,
+        }
+        return self.setup.run(script, seed, like=like.trace if like else None, **options)
+
+    def offer(self, script: Script, seed: int, like: Attempt | None = None) -> Attempt | None:
+        """Play the moves, if they are legal. Raises `Found` on a violation or a fault.
+
+        The learner may be a copy from a match that this one is `like`.
+        """
+        if not script.rounds and not script.opening and self.longest:
+            return None
+        if (checked := self.legal(self.whole(script))) is None:
+            return None
+        with self.watching(seed, is_fresh=like is None):
+            trace = self.play(checked, seed, like)
+            return self.judge(trace)
+        return None
+
+    @contextlib.contextmanager
+    def watching(self, seed: int, *, is_fresh: bool = False) -> Iterator[None]:
+        """Around play. A fault counts only if a fresh learner has it, in a plain match."""
+        try:
+            yield
+        except BrokenPromise as error:
+            self.statistics.doubt = self.statistics.doubt or f"Nature found no legal move: {error}"
+        except Undecided as error:
+            self.statistics.undecided(error)
+        except Overrun as error:
+            self.statistics.undecided(why := str(error) or "A match did not end within the budget.")
+            self.statistics.note(f"Some matches were not judged. {why}".partition(" in round")[0])
+        except Fault as fault:
+            if fault.blame == "nature" or fault.script is None:
+                raise
+            script = attrs.evolve(fault.script, reactions={})
+            if fault.cause != "hang" and not is_fresh:
+                self.offer(script, seed)
+            elif fault.cause != "hang" and self.setup.is_numerical(script):
+                self.statistics.undecided("it crashed on inputs that differ only by rounding")
+            else:
+                raise Found(self, script, seed, fault) from None
+
+    # Judging
+
+    def values(self, trace: Trace) -> Mapping[str, Any]:
+        """The measures for the claim to read. Raises `Undecided` if the match lacks one."""
+        statistics, name = self.statistics, self.setup.problem.name
+        for both in trace.measures.keys() & self.setup.params.keys() - {"T"}:
+            read = parse_claim(self.job.claim).names if self.job.claim else ()
+            if both in read and self.setup.params[both] != trace.measures[both]:
+                raise RulesError(f"{both} is a measure of {name}, and cannot also be a parameter.")
+        for missing in sorted(self.measures - trace.measures.keys()):
+            why = f"No match of {name} measured {missing}."
+            if self.setup.measure_names(self.setup.problem, self.setup.role.name) is None:
+                why += f" {suggestion(missing, {*trace.measures, *self.setup.params})}"
+                why += f" To make it a parameter, give -p {missing}=..."
+            is_hopeless = self.budget.spent > self.budget.total / 10 and not statistics.matches
+            raise (RulesError if is_hopeless and statistics.unjudged > _UNMEASURED else Undecided)(
+                why
+            )
+        return trace.values
+
+    def check_ranges(self, trace: Trace, ranges: Mapping[str, Interval]) -> None:
+        """The level of a test on a mean rests on them."""
+        for name, (low, high) in ranges.items():
+            value = trace.measures.get(name, low)
+            slack = rounding(value) if math.isfinite(value) else 0
+            if not low - slack <= value <= high + slack:
+                raise RulesError(
+                    f"{self.setup.home_of('ranges')}{self.setup.problem.name} measured {name} = "
+                    f"{value:.6g}, but its `ranges` has {low:.6g} to {high:.6g}."
+                )
+
+    def assess(self, trace: Trace) -> Attempt:
+        """Raises `Undecided` if the claim says nothing of this match."""
+        assert self.objective is not None
+        meter.steps += 10
+        rounds = trace.script.rounds
+        if self.longest and (self.only_grows or not self.T) and rounds:
+            curves, exact = trace.prefixes(self.measures)
+            if trace.gains is None:
+                self.values(trace)
+        else:
+            values = self.values(trace)
+            curves = {name: np.array([float(trace.measures[name])]) for name in self.measures}
+            exact = lambda _: values  # noqa: E731
+        if not self.measures <= curves.keys():
+            self.values(trace)
+        small, large = self.objective.sides(curves)
+        scores = self.objective.scores(curves)
+        at = self.objective.first_broken(curves, scores, exact) if self.is_whole(trace) else None
+        t = len(scores) - 1 if at is None else at
+        if at is None and np.isnan([small[t], large[t]]).any():
+            raise Undecided(f"the claim is undefined at {show_params(exact(t))}")
+        broken_at = None if at is None else int(exact(t).get("T", rounds))
+        measures = trace.measures if len(scores) == 1 else exact(t)
+        near = nearness(float(small[t]), float(large[t]))
+        return Attempt(trace, float(scores[-1]), near, broken_at, measures)
+
+    def is_whole(self, trace: Trace) -> bool:
+        rounds = trace.script.rounds
+        return rounds == self.longest or (rounds > 0 and (self.only_grows or not self.T))
+
+    def judge(self, trace: Trace) -> Attempt | None:
+        """Take note of a match. Only one that a fresh learner played can end the search."""
+        if self.objective is None or (trace.gains is None and not self.is_whole(trace)):
+            return None
+        attempt = self.assess(trace)
+        if attempt.broken_at is not None:
+            script = (trace.pinned or trace.script).take(slice(attempt.broken_at))
+            if trace.is_fresh:
+                raise Found(self, script, trace.seed)
+            self.offer(script, trace.seed)
+        elif self.is_whole(trace):
+            self.note(attempt)
+        return attempt
+
+    def note(self, attempt: Attempt) -> None:
+        statistics, rounds, claim = self.statistics, attempt.script.rounds, self.statement
+        statistics.judged()
+        self.nearest = max(self.nearest, attempt.nearness)
+        is_best = len(self.best) < _KEPT or attempt.nearness > self.best[-1].nearness
+        if is_best:
+            self.best = sorted([*self.best, attempt], key=lambda each: -each.nearness)[:_KEPT]
+        if isinstance(claim, Always):
+            params = {**self.setup.params, **({"T": self.T or rounds} if self.longest else {})}
+            if rounds > self._longest_tried and claim.can_fail(self.ranges(rounds)):
+                self._longest_tried = rounds
+                statistics.tried(params)
+            if is_best:
+                statistics.approach(attempt.nearness, *claim.sides(attempt.measures), params)
+            if attempt.score > 0:
+                statistics.is_blurred |= claim.blurs(attempt.trace.values)
+
+    def costs(self, attempt: Attempt) -> Array | None:
+        """What each round added to the measure that the search pushes up, if that is known."""
+        return (attempt.trace.gains or {}).get(self.measure)
+
+    def covered(self, tree: Any, depth: float, score: float, *, finished: bool = False) -> None:
+        """Every sequence of the tree's listed moves was played, up to that many rounds."""
+        if self.setup.is_random or (depth < self.needed and not finished):
+            return
+        at = f" ({show_params(self.point)})" if self.point else ""
+        self.statistics.exhausted[at] = tree.listed, depth
+        self.settled = finished and tree.is_complete
+        claim, rounds = self.statement, min(self.needed, self.longest)
+        if finished and isinstance(claim, Always) and claim.can_fail(self.ranges(rounds)):
+            self.statistics.tried(self.setup.params)
