@@ -6,7 +6,7 @@ import abc
 import contextlib
 import math
 from collections.abc import Iterator
-from typing import TypeGuard, Any, ClassVar
+from typing import Any, ClassVar, TypeGuard
 
 import attrs
 import numpy as np
@@ -158,7 +158,7 @@ class Cube(Domain):
     def check(self, value: Any, /) -> Array:
         is_usual = type(value) is np.ndarray and value.dtype == np.int64
         if is_usual and value.shape == (self.d,) and not np.count_nonzero(value >> 1):
-            return value.copy()
+            return np.array(value)
         return Domain.check(self, value)
 
     def _project(self, x: Array) -> Array:
@@ -318,7 +318,7 @@ class Simplex(Domain):
     def check(self, value: Any, /) -> Array:
         is_usual = _is_usual(value, self.n) and value[value.argmin()] >= 0
         if is_usual and abs(value.sum() - 1) <= _SUM_ROUNDING:
-            return value.copy()
+            return np.array(value)
         return Domain.check(self, value)
 
     def _project(self, x: Array) -> Array:

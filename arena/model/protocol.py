@@ -73,6 +73,19 @@ class Protocol:
         """
         return {}
 
+    def ranges_given_moves(self) -> Mapping[str, tuple[float, float]]:
+        """Narrower ranges, which hold for any learner and coins against the moves just played.
+
+        Asked after the match. A test of `E[...]` on a fixed table of moves then needs fewer trials.
+        Define it only if no move's legality depends on an answer or a coin.
+        """
+        return {}
+
+    @classmethod
+    def adapt(cls, learner: type) -> type | None:
+        """For another library's class, which lacks the `methods`: a learner class that wraps it."""
+        return None
+
     # Hints make a search stronger. None of them can cause a refutation.
 
     def propose(self, rng: np.random.Generator) -> Mapping[str, Sequence[Any]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, ClassVar
 
 from arena.claims.parameters import COUNTS, Grid
@@ -13,7 +13,7 @@ from arena.model.problem import Problem
 from arena.model.protocol import Protocol, defines
 from arena.model.records import Params
 from arena.players.adapters import is_adapter
-from arena.players.calls import PlayerSpec, functions_of, home
+from arena.players.calls import PlayerSpec, functions_of, having, home
 from arena.players.plugins import Plugin
 
 REQUIRED = inspect.Parameter.empty
@@ -34,9 +34,11 @@ def split_options(options: Options | None, nature: object) -> tuple[Options, Opt
 class Loaded:
     """A plugin with its class, and the names and defaults of its constructor's arguments."""
 
-    def __init__(self, plugin: Plugin, methods: Sequence[str] | None = None) -> None:
+    def __init__(self, plugin: Plugin, protocol: type[Protocol] | None = None) -> None:
         self.plugin, self.name = plugin, plugin.name
-        self.factory = plugin.load(methods)
+        self.factory = plugin.load(protocol.methods if protocol else None)
+        if protocol and not having(self.factory, protocol.methods):
+            self.factory = protocol.adapt(self.factory) or self.factory
         try:
             signature = inspect.signature(self.factory).parameters.values()
         except ValueError:
@@ -136,7 +138,7 @@ class Rules(Loaded):
         return Grid.read(params or {}, self.literals)
 
     def learner(self, plugin: Plugin) -> Loaded:
-        return Loaded(plugin, self.methods)
+        return Loaded(plugin, self.factory if self.methods else None)
 
     def settle(self, grid: Grid, point: Params) -> tuple[Problem, dict[str, Any]]:
         """The problem at a point, and the parameters with defaults and expressions filled in."""

@@ -155,8 +155,8 @@ class Referee:
         self.moves, self._fixed, self._pending, self._fault = [], 0, None, None
         if self.events is not None:
             del self.events[t:]
-            self.events.append(seen := [])
-            self._seen = seen
+            self._seen = []
+            self.events.append(self._seen)
         if meter.steps > self._stop:
             raise Overrun
         meter.steps += table.round_price
@@ -283,7 +283,7 @@ class Referee:
 
     # The learner's side
 
-    def _call(self, method: str, space: Any, *arguments: object) -> Any:
+    def _call(self, method: str, space: Any, *arguments: Any) -> Any:
         """`ask`; and `tell`, with `_TOLD` for the space. Every round comes through here.
 
         If the learner fails, the round goes on a little, with a made-up answer. It owes none unless

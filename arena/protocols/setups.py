@@ -138,10 +138,7 @@ class Setup:
         assert isinstance(problem, Written)
         try:
             with watching_rules():
-                found = problem.protocol.ranges(_built(problem, 0)).items()
-                ranges = {name: Interval(float(low), float(high)) for name, (low, high) in found}
-                if not all(low <= high for low, high in ranges.values()):
-                    raise ValueError("each range must be (low, high), with low <= high")
+                ranges = _intervals(problem.protocol.ranges(_built(problem, 0)))
         except BaseException as error:
             raise _meaning(problem.protocol, "ranges", error) from error
         return ranges
@@ -172,6 +169,13 @@ class Setup:
     @functools.cached_property
     def takes_coins(self) -> bool:
         return isinstance(self.problem, Written) and self.problem.takes_coins
+
+    @property
+    def narrows(self) -> bool:
+        """Do some traces have `ranges`?"""
+        return isinstance(self.problem, Written) and defines(
+            self.problem.protocol, "ranges_given_moves"
+        )
 
     @property
     def is_random(self) -> bool:
@@ -238,7 +242,16 @@ class Setup:
 
     def trace(self, referee: Referee, like: Script | None, readings: Sequence[Any] = ()) -> Trace:
         script = self.script_of(referee.rounds, like)
-        return Trace(script, referee.seed, self.read(referee), readings=readings)
+        trace, hook = (
+            Trace(script, referee.seed, self.read(referee), readings),
+            "ranges_given_moves",
+        )
+        if not (referee.hides_coins and self.narrows):
+            return trace
+        try:
+            return attrs.evolve(trace, ranges=_intervals(referee.consult(hook)))
+        except (ValueError, TypeError, AttributeError) as error:
+            raise referee.wrong(hook, f"returned no ranges: {error}") from None
 
     def script_of(self, rounds: Sequence[tuple[Move, ...]], like: Script | None = None) -> Script:
         return script_of(rounds, like)
@@ -497,6 +510,13 @@ def _seldom_collecting() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+def _intervals(declared: Mapping[str, tuple[float, float]]) -> dict[str, Interval]:
+    ranges = {name: Interval(float(low), float(high)) for name, (low, high) in declared.items()}
+    if not all(low <= high for low, high in ranges.values()):
+        raise ValueError("each range must be (low, high), with low <= high")
+    return ranges
 
 
 def _built(problem: Written, seed: int) -> Protocol:

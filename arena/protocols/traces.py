@@ -26,6 +26,8 @@ class Trace:
     gains: Mapping[str, Array] | None = None
     """Or else, what each round added to each measure."""
     intervals: Mapping[str, Interval] = attrs.field(factory=dict)
+    ranges: Mapping[str, Interval] = attrs.field(factory=dict)
+    """What the measures could have been for any learner against these moves."""
     witness: Any = None
     is_fresh: bool = True
     """False if copies took part. It then only proposes moves, for a fresh match to play."""

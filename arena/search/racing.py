@@ -152,8 +152,9 @@ class Race:
             return None
         if trials.target.setup.unplayed:
             self._witnesses.add(trials.last.witness)
-        span = runner.claim.span(trials.target.ranges())
-        fewest = fewest_trials(runner.bound, span, runner.claim.upper, self.search.job.alpha / 2)
+        fewest = fewest_trials(
+            runner.bound, trials.span, runner.claim.upper, self.search.job.alpha / 2
+        )
         if fewest * runner.steps / runner.count < self.budget.total / 2:
             self.statistics.tried(trials.target.setup.params)
         self.runners.append(runner)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import itertools
 import math
 from collections.abc import Iterator
@@ -13,6 +15,7 @@ from arena.claims.evidence import EProcess
 from arena.claims.expressions import Undefined
 from arena.model.errors import BrokenPromise, Fault, Undecided
 from arena.model.meter import meter
+from arena.model.numbers import Interval
 from arena.model.scripts import Script
 from arena.model.seeds import derive
 from arena.protocols.traces import Trace
@@ -65,6 +68,21 @@ class Trials:
             raise Found(self.target, moves or case, seed, fault) from None
         return self.last
 
+    @functools.cached_property
+    def ranges(self) -> dict[str, Interval]:
+        """Those of a fixed table may be narrower. They depend on no coin, so one trial tells."""
+        ranges = self.target.ranges()
+        if isinstance(self.case, Script) and not self.case.reactions and self.target.setup.narrows:
+            with contextlib.suppress(BrokenPromise, Undecided):
+                ranges |= (self.last or self.play(0)).ranges
+        return {name: ranges[name] for name in self.target.measures}
+
+    @property
+    def span(self) -> Interval:
+        """What the claim's quantity can come to."""
+        assert isinstance(self.target.statement, OnAverage)
+        return self.target.statement.span(self.ranges)
+
     def observations(self, seed: int, audits: int = 0, as_stored: bool = False) -> Iterator[float]:
         """The claim's quantity in independent trials; `as_stored`, just as a replay will have them.
 
@@ -73,15 +91,15 @@ class Trials:
         """
         target, claim, statistics = self.target, self.target.statement, self.target.statistics
         assert isinstance(claim, OnAverage)
-        ranges, case = target.ranges(), self.case
+        case = self.case
         script = target.setup.as_stored(case) if as_stored and isinstance(case, Script) else None
-        best = claim.span(ranges)[not claim.upper]
+        best = self.span[not claim.upper]
         for i in itertools.count():
             try:
                 values = target.values(
                     trace := self.play(derive(seed, i), audit=i < audits, script=script)
                 )
-                target.check_ranges(trace, {name: ranges[name] for name in target.measures})
+                target.check_ranges(trace, self.ranges)
                 value = claim.observe(values)
                 statistics.judged()
                 statistics.is_blurred |= i < 2 and claim.blurs(values)
@@ -93,4 +111,4 @@ class Trials:
     def test(self, alpha: float) -> EProcess:
         claim = self.target.statement
         assert isinstance(claim, OnAverage)
-        return EProcess(claim.bound.value({}), claim.span(self.target.ranges()), claim.upper, alpha)
+        return EProcess(claim.bound.value({}), self.span, claim.upper, alpha)
