@@ -43,3 +43,9 @@ def fraction(_: object, field: attrs.Attribute[Any], value: object) -> None:
 def switch(_: object, field: attrs.Attribute[Any], value: object) -> None:
     if value not in (True, False):
         raise UsageError(f"{field.name} must be true or false, not {value!r}.")
+
+
+def check_count(name: str, value: object, least: int) -> int:
+    if not ((number := _number(value)) >= least and number.is_integer()):
+        raise UsageError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+    return int(number)

@@ -13,7 +13,8 @@ class Halving(VersionSpace):
     """Predict with the majority of the concepts that fit the past, in any class that can be listed.
 
     A mistake removes at least half of them, so there are at most ⌊lg |C|⌋, whichever label the
-    option `tie` gives to an even vote. Source: Barzdin and Freivalds (1972).
+    option `tie` gives to an even vote. As equivalence queries, its predictions get that many
+    counterexamples and then a yes. Source: Barzdin and Freivalds (1972).
     """
 
     labels: ClassVar = (0, 1)
@@ -21,6 +22,11 @@ class Halving(VersionSpace):
         Claim("mistakes <= floor(log2(n + 1))", problem="thresholds", where="n <= 600", tight=True),
         Claim("mistakes <= floor(log2(size))", problem="conjunctions", where="d <= 6"),
         Claim("mistakes <= floor(log2(size))", problem="decision-lists", where="d <= 4"),
+        Claim(
+            "equivalence_queries <= floor(log2(size)) + 1",
+            problem="equivalence-queries",
+            tight=True,
+        ),
     )
 
     tie: int = 1

@@ -1,0 +1,1 @@
+"""Spaces of moves and answers that the public API does not have."""
