@@ -62,8 +62,8 @@ def varied(script: Script, rng: np.random.Generator) -> Script:
         return script
     name, value, space = move = rows[t][i := int(rng.integers(len(rows[t])))]
     assert space is not None
-    if script.reactions and rng.random() < 0.5:
-        key = list(script.reactions)[rng.integers(len(script.reactions))]
+    if (cues := [key for key, each in script.reactions.items() if each[2]]) and rng.random() < 0.5:
+        key = cues[rng.integers(len(cues))]
         _, value, space = move = script.reactions[key]
         assert space is not None
         changed = {key: _move(move, space.near(value, rng))}

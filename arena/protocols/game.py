@@ -50,12 +50,17 @@ class Plugged(Mover):
         try:
             return space.check(value)
         except BrokenPromise as error:
-            raise self.refusal(error) from None
+            raise self._fault(error) from None
 
     def take_back(self, moves: Sequence[Move], fixed: int, tries: int) -> None:
         self._kept = list(moves[: max(fixed, len(moves) - 1 - tries // 4)])
 
     def refusal(self, error: BrokenPromise) -> ArenaError:
+        if self.patience:
+            return Undecided(f"{self._nature.spec.name} found no legal move: {error}")
+        return self._fault(error)
+
+    def _fault(self, error: BrokenPromise) -> Fault:
         return self._nature.fault(self._method, "broke the rules", f": {error}.")
 
 

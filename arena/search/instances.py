@@ -58,7 +58,8 @@ class Instances:
         self.search.statistics.turn_to("mutation")
         if isinstance(parent.case, Strategy):
             return self._settled(target, lambda: script)
-        return self._settled(target, lambda: mutate(target.setup, script, script, self.rng))
+        own = attrs.evolve(script, reactions=parent.case.reactions)
+        return self._settled(target, lambda: mutate(target.setup, own, own, self.rng))
 
     def carried(self, parent: Trials, target: Target) -> Trials | None:
         """The same Nature, or else the same moves, at another point."""

@@ -62,7 +62,8 @@ class Runner:
             if self.confirmed or meter.steps > before + steps:
                 break
         self.steps += meter.steps - before
-        scale = abs(self.bound) or 1e-3
+        room = abs(self.bound - self.trials.span[not self.claim.upper])
+        scale = min(abs(self.bound) or 1e-3, room or math.inf)
         if isinstance(self.claim.quantity, Condition):
             spread = math.sqrt(max(self.bound * (1 - self.bound), 1e-6))
         else:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import attrs
 import numpy as np
 
-from arena.model.errors import Fault, UsageError
+from arena.model.errors import Fault, Overrun, UsageError
 from arena.model.meter import meter
 from arena.players.plugins import Plugin
 from arena.search.context import Search
@@ -37,12 +38,13 @@ def play_nature(
             with target.watching(seed):
                 opponent = search.opponent(setup, strategy, **({"T": rounds} if rounds else {}))
                 if (script := setup.freeze(opponent)) is None:
-                    trace = setup.against(
-                        opponent,
-                        seed,
-                        rounds,
-                        steps=target.most_steps(rounds) + 4 * steps_a_round * rounds,
-                    )
+                    steps = target.most_steps(rounds) + 4 * steps_a_round * rounds
+                    try:
+                        trace = setup.against(
+                            opponent, seed, rounds, steps=math.inf if asked_for else steps
+                        )
+                    except Overrun:
+                        return
                     target.judge(attrs.evolve(trace, is_fresh=False))
                 elif asked_for or setup.is_fair(script):
                     target.offer(attrs.evolve(script, origin=strategy), seed)
