@@ -45,7 +45,7 @@ def switch(_: object, field: attrs.Attribute[Any], value: object) -> None:
         raise UsageError(f"{field.name} must be true or false, not {value!r}.")
 
 
-def check_count(name: str, value: object, least: int) -> int:
-    if not ((number := _number(value)) >= least and number.is_integer()):
-        raise UsageError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+def check_count(name: str, value: object, least: int, most: int) -> int:
+    if not (least <= (number := _number(value)) <= most and number.is_integer()):
+        raise UsageError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
     return int(number)

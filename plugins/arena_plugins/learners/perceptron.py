@@ -14,7 +14,8 @@ class Perceptron:
 
     Each update adds at least gamma to u·w and at most R² to |w|², so there are at most (R/gamma)²
     mistakes. The bound is tight. The option `bias` appends a coordinate 1, which makes the
-    squared radius R² + 1. Source: Novikoff (1962).
+    squared radius R² + 1. With no promise, any u with hinge loss H gives M ≤ H + R·|u|·√M.
+    Source: Novikoff (1962); Gentile (2003).
     """
 
     labels: ClassVar = (-1, 1)
@@ -22,6 +23,17 @@ class Perceptron:
         Claim("mistakes <= (R / gamma)**2", problem="margin-halfspaces", tight=True),
         Claim(
             "mistakes <= (R**2 + 1) / gamma**2", problem="margin-halfspaces", options={"bias": True}
+        ),
+        Claim(
+            "mistakes <= hinge + (R * norm_u)**2 / 2"
+            " + R * norm_u * sqrt((R * norm_u)**2 / 4 + hinge)",
+            problem="hinge",
+            tight=True,
+        ),
+        Claim(
+            "mistakes <= hinge + sqrt((R**2 + 1) * mistakes) * norm_u",
+            problem="hinge",
+            options={"bias": True},
         ),
     )
 

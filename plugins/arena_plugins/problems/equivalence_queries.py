@@ -17,6 +17,7 @@ from arena import (
     check_size,
 )
 from arena_plugins.problems.finite import Finite
+from arena_plugins.translating import wrapped
 
 
 class EquivalenceQueries(Protocol):
@@ -73,10 +74,9 @@ class EquivalenceQueries(Protocol):
 
     @classmethod
     def adapt(cls, learner: type) -> type | None:
-        if not (hasattr(learner, "predict") and hasattr(learner, "update")):
-            return None
-        members = {"online": learner, "claims": getattr(learner, "claims", ())}
-        return type(learner.__name__, (FromOnline,), members)
+        is_online = hasattr(learner, "predict") and hasattr(learner, "update")
+        is_ready = hasattr(learner, "conjecture")
+        return wrapped(learner, FromOnline) if is_online and not is_ready else None
 
 
 class FromOnline:
@@ -85,7 +85,7 @@ class FromOnline:
     It plays on the problem `finite`. Source: Littlestone (1988).
     """
 
-    online: ClassVar[type]
+    wrapped: ClassVar[type]
 
     def __init__(self, T: int, rng: np.random.Generator, **options: Any) -> None:
         self.T, self.rng, self.options = T, rng, options
@@ -94,7 +94,7 @@ class FromOnline:
         problem = Finite(table)
         self.points = problem.domain.points()
         self.learner = build_learner(
-            self.online, problem=problem, rng=self.rng, params={"T": self.T}, options=self.options
+            self.wrapped, problem=problem, rng=self.rng, params={"T": self.T}, options=self.options
         )
 
     def conjecture(self) -> list[float]:

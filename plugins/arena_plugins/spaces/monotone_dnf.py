@@ -70,7 +70,7 @@ class Counterexamples(BitVectors):
     def repaired(self, x: Array) -> Array:
         """Turn on the nearest missed term, and turn off a variable in each term of the other."""
         term, other = min(self.missed, key=lambda pair: int((pair[0] > x).sum()))
-        x = x | term
+        x = np.asarray(x | term)
         for rival in other:
             if (rival <= x).all():
                 x[(rival > term).argmax()] = 0

@@ -1,0 +1,47 @@
+from __future__ import annotations
+
+import numpy as np
+
+from arena import Array, Game, Unfit
+from arena_plugins.problems.hinge import Hinge, MulticlassHinge
+
+_POOL = 32
+"""Few enough to try in every round. A learner that keeps the bound soon has them all right."""
+
+_REFUSAL = "on-the-margin plays the problems hinge and multiclass-hinge."
+
+
+class OnTheMargin:
+    """Name a random u, and of some examples with no hinge loss show one that a clone gets wrong.
+
+    It plays `hinge` and `multiclass-hinge`. Most of the examples have a margin of exactly 1, so
+    this is the margin promise with gamma = 1/|u|.
+    """
+
+    def __init__(self, d: int, R: float, rng: np.random.Generator, K: int | None = None) -> None:
+        self.rules, self.rng = Hinge(d, R) if K is None else MulticlassHinge(K, d, R), rng
+        self.pool: list[tuple[Array, int]] = []
+
+    def u(self, game: Game) -> Array:
+        self.clone = game.clone_learner()
+        is_online = all(hasattr(self.clone, method) for method in self.rules.methods)
+        if game.space != self.rules.comparators or not is_online:
+            raise Unfit(_REFUSAL)
+        u, X, y = self.rules.separable(self.rules.some_margin(self.rng), self.rng, _POOL)
+        self.pool = list(zip(X, y.tolist(), strict=True))
+        return u
+
+    def x(self, game: Game) -> Array:
+        if not self.pool:
+            raise Unfit(_REFUSAL)
+        for i in self.rng.permutation(_POOL).tolist():
+            x, self.label = self.pool[i]
+            if self.clone.predict(x.copy()) != self.label:
+                break
+        self.clone.update(x.copy(), self.label)
+        return x
+
+    def y(self, game: Game) -> int:
+        if not self.pool:
+            raise Unfit(_REFUSAL)
+        return self.label
