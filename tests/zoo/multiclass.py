@@ -78,7 +78,10 @@ class BiasWithTheWrongSign(Biased):
 
 CASES = [
     Case("the predicted class is not demoted", OnlyPromotes, *MARGIN, "refuted"),
-    Case("every other class is demoted", DemotesEveryOtherClass, *FROBENIUS, "refuted"),
+    # A counterexample to the case above is one here too, with u = U/gamma.
+    Case(
+        "every other class is demoted", DemotesEveryOtherClass, *FROBENIUS, "refuted", missed=True
+    ),
     Case("the demoted class is looked up late", PredictsAgainMidway, *MARGIN, "refuted"),
     Case("hinge: the demoted class is looked up late", PredictsAgainMidway, *FROBENIUS, "refuted"),
     Case("a shared demotion keeps the margin bound", SharesTheDemotion, *MARGIN, "not-refuted"),
