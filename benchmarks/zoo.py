@@ -97,7 +97,7 @@ def main() -> None:
         for module, cases in cases_by_module().items()
         for case in cases
         for seed in range(SEEDS if case.verdict == "refuted" else 1)
-        if not case.budget and asked.due in (None, case.verdict)
+        if not (case.budget or case.missed) and asked.due in (None, case.verdict)
         if any(word in f"{module}/{case.name}" for word in asked.words or [""])
     }
     if asked.record:

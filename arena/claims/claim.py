@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 
 from arena.claims.expressions import (
+    Comparison,
     Condition,
     Expression,
     Values,
@@ -116,6 +117,15 @@ class OnAverage:
                 f"{'lower' if self.upper else 'upper'} bound. Clip it with min or max."
             )
         return span
+
+    def can_fail(self, ranges: Values) -> bool:
+        """Could an event happen, or fail to, within these ranges? For a mean, `span` tells."""
+        if not isinstance(self.quantity, Condition):
+            return True
+        if not self.upper:
+            return Always(self.quantity).can_fail(ranges)
+        opposites = (Comparison(c.large, c.small, not c.strict) for c in self.quantity.comparisons)
+        return all(Always(Condition("", (each,))).can_fail(ranges) for each in opposites)
 
     def observe(self, measures: Values) -> float:
         """The quantity in one match. Any doubt goes in the claim's favour."""

@@ -104,7 +104,7 @@ class _Watch:
             return {here.capped: float(here.condition.comparisons[0].large.curve({}))}
         if mean.count:
             fewest = fewest_trials(self._bound, self._span, here.upper, self.alpha)
-            self.could_fail |= mean.count >= fewest
+            self.could_fail |= mean.count >= fewest and here.can_fail(self._ranges)
             sign = 1 if here.upper else -1
             excess = sign * (mean.value - self._bound)
             z = excess / max(mean.error, 1e-12)

@@ -83,7 +83,7 @@ class Protocol:
 
     @classmethod
     def adapt(cls, learner: type) -> type | None:
-        """For another library's class, which lacks the `methods`: a learner class that wraps it."""
+        """For a learner with other conventions, such as a library's: a class that wraps it."""
         return None
 
     # Hints make a search stronger. None of them can cause a refutation.

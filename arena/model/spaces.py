@@ -227,6 +227,8 @@ class Choice(Space):
             options = tuple(sorted(options, key=show_value) if is_set else options)
         self.options: Sequence[Any] = options
         self._has_only_ints = type(options) is range or {*map(type, options)} == {int}
+        # Making one and finding a value in it take time that no line of Python shows.
+        meter.steps += 0 if type(options) is range else len(options) / 100
 
     def __str__(self) -> str:
         shown = ", ".join(map(show_value, self.options[:12]))

@@ -25,7 +25,7 @@ class Entry:
 
 
 def declared_claims(learner: Loaded) -> tuple[Claim, ...]:
-    claims = getattr(learner.factory, "claims", ())
+    claims = getattr(learner.factory, "claims", None) or getattr(learner.original, "claims", ())
     claims = (claims,) if isinstance(claims, Claim) else claims
     if not isinstance(claims, tuple | list) or not all(isinstance(c, Claim) for c in claims):
         raise Misfit(f"The `claims` of {learner.name} must be a tuple of arena.Claim.")

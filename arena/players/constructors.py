@@ -13,7 +13,7 @@ from arena.model.problem import Problem
 from arena.model.protocol import Protocol, defines
 from arena.model.records import Params
 from arena.players.adapters import is_adapter
-from arena.players.calls import PlayerSpec, functions_of, having, home
+from arena.players.calls import PlayerSpec, functions_of, home
 from arena.players.plugins import Plugin
 
 REQUIRED = inspect.Parameter.empty
@@ -36,9 +36,8 @@ class Loaded:
 
     def __init__(self, plugin: Plugin, protocol: type[Protocol] | None = None) -> None:
         self.plugin, self.name = plugin, plugin.name
-        self.factory = plugin.load(protocol.methods if protocol else None)
-        if protocol and not having(self.factory, protocol.methods):
-            self.factory = protocol.adapt(self.factory) or self.factory
+        self.original = plugin.load(protocol.methods if protocol else None)
+        self.factory: Any = (protocol and protocol.adapt(self.original)) or self.original
         try:
             signature = inspect.signature(self.factory).parameters.values()
         except ValueError:

@@ -79,22 +79,26 @@ class History(Sequence[Any]):
     def __init__(self, length: Callable[[], int], item: Callable[[int], Any]) -> None:
         self._length, self._item = length, item
 
-    @classmethod
-    def of(cls, items: Sequence[Any], read: Callable[[Any], Any]) -> History:
-        return cls(items.__len__, lambda i: read(items[i]))
-
-    def __repr__(self) -> str:
-        return repr(self[:])
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (self[:],)
-
     def __len__(self) -> int:
         return self._length()
 
     def __getitem__(self, index: Any) -> Any:
         chosen = range(len(self))[index]
         return list(map(self._item, chosen)) if isinstance(chosen, range) else self._item(chosen)
+
+
+class Record(History):
+    """The rounds of a finished match, each a dictionary by name that is made when it is read."""
+
+    def __init__(self, events: Sequence[Sequence[Event]]) -> None:
+        super().__init__(lambda: len(events) - 1, lambda t: by_name(events[t + 1]))
+        self.events = events
+
+    def __repr__(self) -> str:
+        return repr(self[:])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self[:],)
 
 
 class GameView:

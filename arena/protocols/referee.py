@@ -94,9 +94,10 @@ class Checkpoint(NamedTuple):
 class Referee:
     """One match. `rounds[0]` has Nature's moves in `start`, and `rounds[t]` those of round t.
 
-    With `hide_coins`, no move is changed in the light of a coin that was tossed after it. With
-    `record`, `events` has the moves, answers and queries by round, and with `tells` also what the
-    learner was given. After `steps` it raises `Overrun`.
+    With `hide_coins`, Nature's clones have coins of their own. In a `trial`, which is evidence, no
+    move is taken back in the light of a coin either. With `record`, `events` has the moves, answers
+    and queries by round, and with `tells` also what the learner was given. After `steps` it raises
+    `Overrun`.
     """
 
     def __init__(
@@ -106,13 +107,15 @@ class Referee:
         seed: int,
         *,
         hide_coins: bool = False,
+        trial: bool = False,
         record: bool = False,
         tells: bool = False,
         steps: float = math.inf,
         checkpoint: Checkpoint = Checkpoint(),  # noqa: B008
     ) -> None:
         self.table, self.mover, self.seed = table, mover, seed
-        self.hides_coins = hide_coins and (table.learner.is_random or table.takes_coins)
+        self.hides_coins = (hide_coins or trial) and (table.learner.is_random or table.takes_coins)
+        self.is_trial = trial
         self.events: list[list[Event]] | None = [] if record else None
         self.seconds, self._stop = 0.0, meter.steps + steps
         self.moves: list[Move] = []
@@ -217,8 +220,8 @@ class Referee:
             tries, furthest = (tries + 1, furthest) if len(moves) <= furthest else (1, len(moves))
             if tries > self.mover.patience or not moves:
                 raise self.mover.refusal(error) from None
-            fixed = self._fixed * self.hides_coins
-            if fixed == len(moves) or (self.hides_coins and self.table.takes_coins):
+            fixed = self._fixed * (self.is_trial and self.hides_coins)
+            if fixed == len(moves) or (self.is_trial and self.table.takes_coins):
                 raise Undecided(f"a move turned out illegal after coins were tossed: {error}")
             self.mover.take_back(moves, fixed, tries)
             self.rewind(again=tries > 1)
@@ -420,6 +423,10 @@ class Oracle:
                 referee._pending = referee._error(error, self.__name__)
             raise
         except Exception as error:
+            if isinstance(error, BrokenPromise) and not referee._pending:
+                # Nature's moves have been checked, so a space has refused the query.
+                deed = f"asked `{self.__name__}` a wrong question"
+                referee._pending = referee.player.fault(referee._called, deed, f": {error}.")
             referee._pending = referee._pending or error
             raise
         if referee._seen is not None:

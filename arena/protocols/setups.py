@@ -30,7 +30,7 @@ from arena.players.calls import Player, PlayerSpec, functions_of, having, home, 
 from arena.players.constructors import Loaded, Written
 from arena.protocols import editing, stories
 from arena.protocols.behaviour import Behaviour, same
-from arena.protocols.game import ANY_MOVE, History, Plugged, by_name, glance, script_of
+from arena.protocols.game import ANY_MOVE, Plugged, Record, by_name, glance, script_of
 from arena.protocols.movers import Scripted
 from arena.protocols.referee import Event, Referee, rules_error, watching_rules
 from arena.protocols.stand_in import Guesser, StandIn
@@ -74,11 +74,13 @@ class Role:
             f"it needs {needs(self.styles.values())}."
         )
 
-    def invites(self, nature: Loaded) -> bool:
+    def invites(self, nature: Loaded, rules: type) -> bool:
         """Is it worth playing unasked? One for any game adds nothing to those made for this one."""
         if any(self.styles.values()):
             return self.style_of(nature) != "general"
-        return hasattr(nature.factory, ANY_MOVE) or not _is_special(nature)
+        words = {word for each in functions_of(rules) for word in each.__code__.co_consts}
+        own = {f.__name__ for f in functions_of(nature.factory) if f.__code__.co_argcount == 2}
+        return bool(own & {ANY_MOVE, *words})
 
 
 def _is_special(nature: Loaded) -> bool:
@@ -246,7 +248,7 @@ class Setup:
             Trace(script, referee.seed, self.read(referee), readings),
             "ranges_given_moves",
         )
-        if not (referee.hides_coins and self.narrows):
+        if not (referee.is_trial and self.narrows):
             return trace
         try:
             return attrs.evolve(trace, ranges=_intervals(referee.consult(hook)))
@@ -290,8 +292,9 @@ class Setup:
             return self.trace(referee, None)
 
     def match(self, nature: Opponent, seed: int, *, transcript: bool, hide_coins: bool) -> Match:
+        """Under a Protocol the coins are always hidden. Under the notes', `play` shows them."""
         player = Player(nature.spec, nature.seed)
-        referee = self._referee(player, nature.style, seed, hide_coins=hide_coins)
+        referee = self._referee(player, nature.style, seed, hide_coins=True)
         match = self._whole_match(referee, transcript)
         return attrs.evolve(match, notes=match.notes + player.notes)
 
@@ -321,7 +324,7 @@ class Setup:
             params=self.params,
             measures=measures,
             curves={**curves, "round": at} if self.has_rounds else {},
-            transcript=History.of(referee.events[1:], by_name) if transcript else None,
+            transcript=Record(referee.events) if transcript else None,
             opening=by_name(referee.events[0]),
             learner=referee.player.instance,
             seconds=referee.seconds,
@@ -483,10 +486,10 @@ class Setup:
 
     def tabulate(self, match: Match) -> tuple[dict[str, Any], Story]:
         """A match's moves, as keys of JSON and as a table."""
-        rounds = [match.opening, *(match.transcript or ())]
-        rows = {t: [{n: stories.cell(v) for n, v in row.items()}] for t, row in enumerate(rounds)}
-        keys = {"opening": match.opening, "transcript": rounds[1:]}
-        return {name: each for name, each in keys.items() if each}, stories.table_of(rows)
+        events = match.transcript.events if match.transcript is not None else ()
+        keys = {"opening": match.opening, "transcript": list(match.transcript or ())}
+        story = stories.table_of(dict(enumerate(map(stories.lines_of, events))))
+        return {name: each for name, each in keys.items() if each}, story
 
 
 def mentioned(protocol: type[Protocol]) -> set[str]:

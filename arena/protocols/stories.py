@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from arena.claims.verdicts import Story
-from arena.model.errors import ArenaError, Fault
+from arena.model.errors import ArenaError, BrokenPromise, Fault
 from arena.model.problem import Problem
 from arena.model.scripts import Script, blocks
 from arena.model.showing import number, show_value
@@ -82,18 +82,18 @@ def tell_match(referee: Referee, script: Script, hangs: bool) -> Story:
     for t in range(script.rounds + 1):
         if hangs and t == script.rounds:
             moves = script.columns[0][t - 1] if t else script.opening
-            rows[t] = _lines(("move", n, v, s) for n, v, s in moves)
+            rows[t] = lines_of(("move", n, v, s) for n, v, s in moves)
             rows[t][-1][""] = FAILED
             break
         try:
             before = attributes(referee.player.instance) if t in shown else {}
             referee.play(t)
         except ArenaError as error:
-            rows[t] = _lines(events[t] if t < len(events) else ())
+            rows[t] = lines_of(events[t] if t < len(events) else ())
             rows[t][-1][""] = FAILED if isinstance(error, Fault) else ""
             break
         if t in shown:
-            rows[t] = _lines(events[t])
+            rows[t] = lines_of(events[t])
             if t or not script.rounds:
                 measures = list(glance(referee).items())[:_MOST_MEASURES]
                 rows[t][-1] |= {f"{name} ": number(value) for name, value in measures}
@@ -104,14 +104,17 @@ def tell_match(referee: Referee, script: Script, hangs: bool) -> Story:
 def tell_script(script: Script) -> Story:
     moves = [script.opening, *script.columns[0]]
     rows = {
-        t: _lines(("move", n, v, s) for n, v, s in moves[t]) for t in {0} | rounds_to_show(script)
+        t: lines_of(("move", n, v, s) for n, v, s in moves[t]) for t in {0} | rounds_to_show(script)
     }
-    words = [
-        f"after the answer {gist}, {name} is {cell(value, space)}"
-        for (name, gist), (_, value, space) in script.reactions.items()
-    ]
+    spaces, words = {name: space for row in moves for name, _, space in row}, []
+    for (name, gist), (_, value, space) in script.reactions.items():
+        with contextlib.suppress(BrokenPromise):
+            if space is None and (played := spaces.get(name)):
+                value, space = played.check(played.load(value)), played
+        words.append(f"after the answer {gist}, {name} is {cell(value, space)}")
     if words:
-        words[0] = f"whatever the table says (a vector counts by its largest entry): {words[0]}"
+        words[0] = f"the table shows one trial; in all of them, {words[0]}"
+        words[-1] += " (a vector counts by its largest entry, a real by its half)"
     words += [_summary(script)] * has_repeats(script)
     return attrs.evolve(table_of(rows), summary="; ".join(words))
 
@@ -123,7 +126,7 @@ def _summary(script: Script) -> str:
     return f"moves: {show_repeats(script, word)}" if any(script.columns[0]) else ""
 
 
-def _lines(events: Iterable[Event]) -> list[Line]:
+def lines_of(events: Iterable[Event]) -> list[Line]:
     """A round takes another line whenever a name comes again."""
     lines: list[Line] = [{}]
     for kind, name, value, space in events:

@@ -91,7 +91,7 @@ class Search:
         for name in registered("nature"):
             try:
                 nature = self.nature(Plugin.of("nature", name))
-                fitting += [nature] * self.role.invites(nature)
+                fitting += [nature] * self.role.invites(nature, self.space.rules.factory)
             except Misfit:
                 continue
             except ArenaError as error:

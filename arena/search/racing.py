@@ -7,7 +7,7 @@ alpha / (j (j + 1)), and only the trials after that moment count. The levels sum
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from arena.claims.claim import OnAverage
 from arena.claims.evidence import EProcess, fewest_trials
 from arena.claims.expressions import Condition
 from arena.model.meter import meter
+from arena.model.numbers import Interval
 from arena.model.seeds import derive, stream
 from arena.search.context import Search
 from arena.search.instances import Instances
@@ -25,6 +26,7 @@ from arena.search.trials import Trials
 _KEPT = 60
 _SCREEN_STEPS = 1500
 _SHRINK_STEPS = 150_000
+_SEASONED = 20
 _SUSPECT = 2.0
 """Standard errors past the bound at which an instance is frozen and its test begins."""
 
@@ -89,9 +91,16 @@ class Race:
         self._tests = 0
 
     def _entries(self, target: Target, rng: np.random.Generator) -> Iterator[None]:
-        while True:
+        while not (self.statistics.matches and math.isinf(self._fewest(target, target.ranges()))):
             self.enter(self.instances.fresh(target))
             yield
+
+    def _fewest(self, target: Target, ranges: Mapping[str, Interval]) -> float:
+        """The trials that a refutation needs at best. Infinite where there can be none."""
+        claim, alpha = target.statement, self.search.job.alpha / 2
+        assert isinstance(claim, OnAverage)
+        fewest = fewest_trials(claim.bound.value({}), claim.span(ranges), claim.upper, alpha)
+        return fewest if claim.can_fail(ranges) else math.inf
 
     def run(self) -> None:
         """Raises `Found` with a confirmed instance, or returns when the budget is spent."""
@@ -153,9 +162,8 @@ class Race:
             return None
         if trials.target.setup.unplayed:
             self._witnesses.add(trials.last.witness)
-        fewest = fewest_trials(
-            runner.bound, trials.span, runner.claim.upper, self.search.job.alpha / 2
-        )
+        if math.isinf(fewest := self._fewest(trials.target, trials.ranges)):
+            return None
         if fewest * runner.steps / runner.count < self.budget.total / 2:
             self.statistics.tried(trials.target.setup.params)
         self.runners.append(runner)
@@ -225,10 +233,11 @@ class Race:
     def _report(self) -> None:
         if self.runners:
             # The best of many means is flattered, and most of all if it rests on few trials.
-            best = max(self.runners, key=lambda each: 2 * each.fitness - each.hope)
+            seasoned = [each for each in self.runners if each.count >= _SEASONED] or self.runners
+            best = max(seasoned, key=lambda each: 2 * each.fitness - each.hope)
             setup = best.trials.target.setup
             self.statistics.approach(best.fitness, best.mean, best.bound, setup.params)
-            if best.z > _SUSPECT:
+            if best.z > _SUSPECT and best.count >= min(_SEASONED, self.statistics.matches / 10):
                 self.statistics.note(
                     f"One instance averaged {best.mean:.4g} against {best.bound:.4g} over "
                     f"{best.count:,} trials, which is suspect but no proof. Raise --budget."

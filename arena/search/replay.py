@@ -120,7 +120,8 @@ def _on_average(trials: Trials, example: Counterexample) -> Result:
     if trials.last is None:
         raise Undecided(target.statistics.doubt)
     details = _details(trials, example) | {"evidence": (evidence := test.evidence())}
-    details["story"] = _story(target, trials.case, None, trials.last.witness)
+    shown = trials.case if isinstance(trials.case, Strategy) else trials.last.script
+    details["story"] = _story(target, shown, None, trials.last.witness)
     what = "probability" if isinstance(claim.quantity, Condition) else "mean"
     message = f"{_at(example)}{what} {_in_words(evidence)}"
     if not test.refutes:

@@ -55,12 +55,10 @@ class Trials:
             if isinstance(case, Strategy):
                 nature = self._opponent._replace(seed=derive(seed, "nature"))
                 rounds = self.target.longest
-                self.last = setup.against(nature, seed, rounds, hide_coins=True, steps=self._steps)
+                self.last = setup.against(nature, seed, rounds, trial=True, steps=self._steps)
             elif setup.is_random or self.last is None:
                 setup = setup.evolve(audit=True) if audit else setup
-                self.last = setup.run(
-                    case, seed, repair=seed + 1, hide_coins=True, steps=self._steps
-                )
+                self.last = setup.run(case, seed, repair=seed + 1, trial=True, steps=self._steps)
         except Fault as fault:
             if fault.blame == "nature":
                 raise

@@ -102,6 +102,21 @@ def test_a_bound_beyond_the_declared_range_is_hollow():
     assert fuzz(Repeats, Pennies, "wins >= 0", budget=3000).hollow
 
 
+@pytest.mark.parametrize("claim", ["P[wins < 0] <= 0.1", "P[wins >= 0] >= 0.9"])
+def test_so_is_the_chance_of_an_event_that_the_range_settles(claim):
+    assert fuzz(Tosses, Pennies, claim, params={"T": 4}).hollow
+
+
+def test_a_clone_gives_no_coin_away():
+    class Simulates:
+        def coin(self, game):
+            return 1 - game.clone_learner().guess()
+
+    assert arena.play(Repeats, Simulates, problem=Pennies).measures["wins"] == 100
+    # Seventy or more of a hundred fair coins has a chance of 4e-5.
+    assert arena.play(Tosses, Simulates, problem=Pennies).measures["wins"] < 70
+
+
 def test_nature_sees_no_coin_that_comes_after_its_move():
     result = fuzz(Tosses, Pennies, "E[wins] <= T / 2", params={"T": 8}, budget=100_000)
     assert result.verdict == "not-refuted" and not result.hollow

@@ -99,6 +99,7 @@ def test_an_error_in_an_oracle_is_not_the_learners_even_if_it_is_caught(game, in
     ("lines", "says"),
     [
         ({"act": "return 2"}, "game.py:26 Learner.act returned 2 in round 1"),
+        ({"in_oracle": "arena.Reals(0, 0.5).check(x)"}, "asked `halve` a wrong question"),
         ({"act": "return np.nan"}, "Learner.act returned nan"),
         ({"act": "return [][0]"}, "game.py:27 Learner.act raised IndexError"),
         ({"act": "return np.random.random()"}, "global randomness"),

@@ -126,7 +126,7 @@ class OnlineSetup(NotesSetup):
 
     def against(self, nature: Opponent, seed: int, rounds: int, **options: Any) -> Trace:
         short = self.evolve(params={**self.params, "T": rounds})
-        match = short.match(nature, seed, transcript=True, **{"hide_coins": False} | options)
+        match = short.match(nature, seed, transcript=True, **options)
         played = match.transcript
         script = Script((played.X, played.y), hint=match.witness)
         return attrs.evolve(self.scored(script, seed, played.predictions), is_fresh=False)
