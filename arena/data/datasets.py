@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
@@ -50,13 +50,32 @@ class Dataset:
     """The labels as numbers, for regression."""
     notes: list[str] = attrs.field(factory=list)
 
-    def signs(self, positive: str | None) -> tuple[Array, dict[str, bool]]:
-        """Which rows are positive, and which labels. Naming one label sets it against the rest."""
+    def classes(self) -> tuple[list[str], list[str]]:
+        """Each row's label in one spelling, and the different ones in the order that they come."""
         spellings = [_canonical(label) for label in self.labels]
         distinct = list(dict.fromkeys(spellings))
         if "" in distinct or "nan" in distinct:
             row = spellings.index("" if "" in distinct else "nan")
             raise UsageError(f"{self.place(row)}: the label is missing.")
+        return spellings, distinct
+
+    def among(self, labels: Sequence[int]) -> tuple[Array, dict[str, float]]:
+        """The rows in these labels: as they are if that is possible, and else in sorted order."""
+        spellings, distinct = self.classes()
+        if len(distinct) > len(labels):
+            extra = distinct[len(labels)]
+            raise UsageError(
+                f"{self.place(spellings.index(extra))}: {extra!r} is one label more than the "
+                f"problem's {len(labels)}."
+            )
+        distinct.sort(key=float if all(map(is_number, distinct)) else str)
+        own = {str(label): label for label in labels}
+        names = own if own.keys() >= {*distinct} else dict(zip(distinct, labels, strict=False))
+        return np.array([names[each] for each in spellings]), {n: names[n] for n in distinct}
+
+    def signs(self, positive: str | None) -> tuple[Array, dict[str, bool]]:
+        """Which rows are positive, and which labels. Naming one label sets it against the rest."""
+        spellings, distinct = self.classes()
         if positive is not None:
             if (chosen := _canonical(positive)) not in distinct:
                 raise UsageError(

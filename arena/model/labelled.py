@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import math
 from collections.abc import Collection, Hashable
 from typing import Any, ClassVar
@@ -15,7 +14,7 @@ from arena.model.domains import Domain
 from arena.model.errors import RulesError
 from arena.model.labels import Labels, are_labels
 from arena.model.losses import zero_one_loss
-from arena.model.numbers import Array, Interval
+from arena.model.numbers import Array, Interval, check_size
 from arena.model.players import Distribution, Hypothesis
 from arena.model.problem import Problem
 from arena.model.records import Moves
@@ -87,7 +86,8 @@ class LabelledProblem(Problem):
     # The measures
 
     def ranges(self, role: str) -> dict[str, Interval]:
-        y, predictions = np.array(list(itertools.product(self.labels, self.predictions))).T
+        check_size("The table of losses", len(self.labels), len(self.predictions))
+        y, predictions = (each.ravel() for each in np.meshgrid(self.labels, self.predictions))
         with np.errstate(invalid="ignore"):
             # Two ends at infinity may differ by NaN, and the opposite two then by infinity.
             losses = self.loss(y, predictions)

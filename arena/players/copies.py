@@ -1,15 +1,24 @@
-"""Copies of a player or a protocol in mid-match. They only propose: a fresh replay decides."""
+"""Copies: of a value that changes hands, and of a player or a protocol in mid-match.
+
+The second kind only propose: a fresh replay decides every verdict.
+"""
 
 from __future__ import annotations
 
 import io
 import pickle
 import types
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from arena.model.meter import meter
 from arena.model.problem import Problem
 from arena.players.calls import PlayerSpec
+
+ATOMS = {int, float, bool, str, types.NoneType, np.int64, np.float64, np.bool_}
+"""Values that nobody can change."""
 
 _ARRAY_STEPS = 0.25
 
@@ -63,3 +72,25 @@ def restore(saved: bytes) -> Any:
 def _extra_arrays(saved: bytes) -> int:
     """About how many arrays and objects it holds beyond a few: each ends in the opcode REDUCE."""
     return max(0, saved.count(pickle.REDUCE + pickle.MEMOIZE) - 16)
+
+
+def owned(value: Any) -> Any:
+    """A copy that can be changed without harm to the record."""
+    return value.copy() if type(value) is np.ndarray else _copied(value, owned)
+
+
+def _copied(value: Any, copy: Callable[[Any], Any]) -> Any:
+    if (kind := type(value)) is list or kind is tuple:
+        meter.steps += len(value) / 100
+        return kind([each if type(each) in ATOMS else copy(each) for each in value])
+    if kind is dict:
+        return {key: copy(each) for key, each in value.items()}
+    return value.copy() if isinstance(value, set | dict | list | bytearray) else value
+
+
+def lent(value: Any) -> Any:
+    """A copy for the learner. Its arrays are read-only, as the contract has it."""
+    if type(value) is np.ndarray:
+        value = value.copy()
+        value.setflags(False)
+    return _copied(value, lent)

@@ -14,8 +14,9 @@ from arena.model.scripts import Move, Script, column_of
 from arena.model.seeds import derive
 from arena.model.spaces import Space
 from arena.players.calls import Player
+from arena.players.copies import owned
 from arena.protocols.movers import Scripted
-from arena.protocols.referee import Checkpoint, Event, Mover, Referee, owned
+from arena.protocols.referee import Checkpoint, Event, Mover, Referee
 
 ANY_MOVE = "any_move"
 

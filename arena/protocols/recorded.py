@@ -30,6 +30,7 @@ from arena.protocols.roles import fitting_roles
 from arena.protocols.setups import Opponent, Role, Setup
 
 _DENSE_CELLS = 2**23
+_FEW_CLASSES = 20
 
 
 @attrs.frozen(kw_only=True)
@@ -46,6 +47,13 @@ class _AnyData(LabelledProblem):
 
     def __init__(self, d: int) -> None:
         self.domain = Ball(d)
+
+
+class _AnyClasses(_AnyData):
+    """The same, for a learner that asks how many classes there are."""
+
+    def __init__(self, d: int, K: int) -> None:
+        self.domain, self.labels = Ball(d), tuple(range(K))
 
 
 class _File:
@@ -85,6 +93,8 @@ class DataJob:
         if rules.methods is not None:
             raise UsageError(f"{rules.name} is a protocol, and a file cannot make its moves.")
         learner = Loaded(self.learner)
+        if self.problem is None and "K" in learner.required - self.params.keys():
+            rules = Rules(Plugin("problem", "the data", _AnyClasses))
         role = fitting_roles(learner, rules, self.protocol, ())[0]
         if issubclass(rules.factory, DistributionProblem):
             return self._observed(rules, learner, role)
@@ -94,6 +104,13 @@ class DataJob:
         if self.holdout and not 0 < held < rows:
             raise UsageError(f"A holdout of {self.holdout} of {rows} rows leaves one part empty.")
         width = dict.fromkeys({"d", "N"} & rules.wanted, d)
+        if "K" in rules.required - self.params.keys():
+            width["K"] = 2 if self.reading.positive else max(2, len(data.classes()[1]))
+            if width["K"] > max(rows / 2, _FEW_CLASSES):
+                raise UsageError(
+                    f"{self.reading.source} has {width['K']:,} labels in {rows:,} rows, which are "
+                    "no classes. Choose the column with --label."
+                )
         setup = self._setup(rules, learner, role, {**width, role.sizes[0]: rows - held})
         assert isinstance(setup.problem, LabelledProblem)
         y, labels = _labels(data, setup.problem, self.reading.positive)
@@ -191,7 +208,9 @@ def _labels(
     if isinstance(problem.labels, Interval) and positive is None:
         return np.asarray(data.numbers(), dtype=float), {}
     if len(problem.labels) > 2:
-        raise UsageError(f"A file gives two labels, and {problem.name} has {len(problem.labels)}.")
+        if positive is not None:
+            raise UsageError(f"--positive makes two labels, and {problem.name} has more.")
+        return data.among(list(map(int, problem.labels)))
     signs, names = data.signs(positive)
     low, high = problem.extreme_labels
     return np.where(signs, high, low), {name: (low, high)[sign] for name, sign in names.items()}

@@ -10,7 +10,7 @@ import numbers
 import reprlib
 import types
 import typing
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple, NoReturn
 
@@ -32,12 +32,12 @@ from arena.model.seeds import derive
 from arena.model.showing import show_value
 from arena.model.spaces import Space
 from arena.players.calls import Player, PlayerSpec, codes_in, functions_of, home, raised
-from arena.players.copies import Uncopyable, restore, snapshot
+from arena.players.copies import ATOMS, Uncopyable, lent, owned, restore, snapshot
+from arena.protocols.written import rules_error, watching_rules
 
 _PROTOCOL, _LEARNER = SLOT["protocol"], SLOT["learner"]
 _MOVE_STEPS = 0.3
 _TOLD, _ARRAY = object(), np.ndarray
-_ATOMS = {int, float, bool, str, types.NoneType, np.int64, np.float64, np.bool_}
 _FUNCTIONS = {types.FunctionType, types.MethodType, functools.partial}
 
 Event = tuple[str, str, Any, Space | None]
@@ -277,7 +277,7 @@ class Referee:
         if self._seen is not None:
             self._seen.append(("move", name, value, space))
         kind = type(value)
-        return value if kind in _ATOMS else value.copy() if kind is _ARRAY else owned(value)
+        return value if kind in ATOMS else value.copy() if kind is _ARRAY else owned(value)
 
     def _promise(self, condition: object, why: str = "") -> None:
         if not condition:
@@ -301,8 +301,8 @@ class Referee:
             if (kind := type(each)) is _ARRAY:
                 each = each.copy()
                 each.setflags(False)
-            elif kind not in _ATOMS:
-                each = Oracle(self, each) if kind in _FUNCTIONS else self.lent(each)
+            elif kind not in ATOMS:
+                each = Oracle(self, each) if kind in _FUNCTIONS else lent(each)
             given.append(each)
         if self._tells:
             self._seen.append(("told", method, given, None))
@@ -322,7 +322,7 @@ class Referee:
         if self._seen is None:
             return answer
         self._seen.append(("answer", method, answer, space))
-        return answer if type(answer) in _ATOMS else owned(answer)
+        return answer if type(answer) in ATOMS else owned(answer)
 
     def _tell(self, method: str, *arguments: object) -> None:
         self._call(method, _TOLD, *arguments)
@@ -352,13 +352,6 @@ class Referee:
         own = {function.__code__ for kind in kinds for function in functions_of(kind)}
         is_own = isinstance(cause, Exception) and own.intersection(codes_in(cause)[-1:])
         return cause if is_own and self.table.is_written else None
-
-    def lent(self, value: Any) -> Any:
-        """A copy for the learner. Its arrays are read-only, as the contract has it."""
-        if type(value) is np.ndarray:
-            value = value.copy()
-            value.setflags(False)
-        return _copied(value, self.lent)
 
     def _rule(self, condition: object, why: str = "") -> None:
         if not condition:
@@ -431,7 +424,7 @@ class Oracle:
             raise
         if referee._seen is not None:
             referee._seen.append(("reply", self.__name__, owned(reply), None))
-        return referee.lent(reply)
+        return lent(reply)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.__wrapped__, name)
@@ -457,37 +450,6 @@ class _Again(Mover):
             raise Undecided("the match went otherwise when it was played again")
         _, value, old = moves[i]
         return value if old == space or old is None else space.check(space.load(old.store(value)))
-
-
-@contextlib.contextmanager
-def watching_rules() -> Iterator[None]:
-    outer = meter.enter(_PROTOCOL)
-    try:
-        yield
-    finally:
-        meter.calls[_PROTOCOL] = outer
-
-
-def rules_error(
-    kind: type, method: str, error: BaseException, when: str = "", deed: str = ""
-) -> RulesError:
-    who = f"{kind.__name__}.{method}"
-    text = raised("nature", who, error, when, home(getattr(kind, method, None))).message
-    return RulesError(f"{text.partition(who)[0]}{who} {deed}{when}." if deed else text)
-
-
-def owned(value: Any) -> Any:
-    """A copy that can be changed without harm to the record."""
-    return value.copy() if type(value) is np.ndarray else _copied(value, owned)
-
-
-def _copied(value: Any, copy: Callable[[Any], Any]) -> Any:
-    if (kind := type(value)) is list or kind is tuple:
-        meter.steps += len(value) / 100
-        return kind([each if type(each) in _ATOMS else copy(each) for each in value])
-    if kind is dict:
-        return {key: copy(each) for key, each in value.items()}
-    return value.copy() if isinstance(value, set | dict | list | bytearray) else value
 
 
 def _no_space(found: object) -> TypeError:

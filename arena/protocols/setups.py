@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import gc
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
@@ -17,25 +16,27 @@ import attrs
 import numpy as np
 
 from arena.claims.verdicts import Story
-from arena.model.errors import ArenaError, BrokenPromise, Fault, Misfit, Unfit, UsageError
-from arena.model.meter import coarse, effort, meter
+from arena.model.errors import BrokenPromise, Fault, Misfit
+from arena.model.meter import meter
 from arena.model.numbers import Interval
 from arena.model.players import NATURE_METHODS
 from arena.model.problem import Problem
 from arena.model.protocol import Protocol, defines
 from arena.model.records import Match, Params
 from arena.model.scripts import Move, Script, column_of
-from arena.model.seeds import stream
 from arena.players.calls import Player, PlayerSpec, functions_of, having, home, needs
 from arena.players.constructors import Loaded, Written
 from arena.protocols import editing, stories
 from arena.protocols.behaviour import Behaviour, same
-from arena.protocols.game import ANY_MOVE, Plugged, Record, by_name, glance, script_of
+from arena.protocols.game import ANY_MOVE, Plugged, by_name, glance, script_of
+from arena.protocols.matches import whole_match
 from arena.protocols.movers import Scripted
-from arena.protocols.referee import Event, Referee, rules_error, watching_rules
+from arena.protocols.pricing import prices
+from arena.protocols.referee import Event, Referee
 from arena.protocols.stand_in import Guesser, StandIn
-from arena.protocols.traces import Trace, marks
+from arena.protocols.traces import Trace
 from arena.protocols.trees import Tree
+from arena.protocols.written import built, declared_ranges, intervals, mentioned
 
 _MOST_ROUNDS = 200_000
 _PREFIX_GROWTH = 1.4
@@ -138,12 +139,7 @@ class Setup:
     def ranges_of(cls, problem: Problem, params: Params, role: str) -> dict[str, Interval]:
         """What the measures can come to at the end of a match, as far as that is declared."""
         assert isinstance(problem, Written)
-        try:
-            with watching_rules():
-                ranges = _intervals(problem.protocol.ranges(_built(problem, 0)))
-        except BaseException as error:
-            raise _meaning(problem.protocol, "ranges", error) from error
-        return ranges
+        return declared_ranges(problem)
 
     def ranges(self, rounds: int | None = None) -> dict[str, Interval]:
         return self._ranges
@@ -190,7 +186,7 @@ class Setup:
 
     def protocol(self, seed: int) -> Protocol:
         assert isinstance(self.problem, Written)
-        return _built(self.problem, seed)
+        return built(self.problem, seed)
 
     def player(self, seed: int, instance: Any = None) -> Player:
         is_stand_in = StandIn in getattr(self.learner.factory, "__bases__", ())
@@ -251,7 +247,7 @@ class Setup:
         if not (referee.is_trial and self.narrows):
             return trace
         try:
-            return attrs.evolve(trace, ranges=_intervals(referee.consult(hook)))
+            return attrs.evolve(trace, ranges=intervals(referee.consult(hook)))
         except (ValueError, TypeError, AttributeError) as error:
             raise referee.wrong(hook, f"returned no ranges: {error}") from None
 
@@ -302,34 +298,10 @@ class Setup:
         return self._whole_match(Referee(self, Scripted(script), seed, record=True), True)
 
     def _whole_match(self, referee: Referee, transcript: bool) -> Match:
-        at, readings = marks(self.params["T"]) if self.has_rounds else np.zeros(1, int), []
-        if len(at) and at[-1] > len(at):
-            # Each reading may cost as much as the match, so a long one gets few.
-            at = np.unique(np.geomspace(1, at[-1], 24).round().astype(np.int64))
-        with self._blaming(None), _seldom_collecting():
-            for t in at[:-1].tolist():
-                referee.play(t)
-                readings.append(glance(referee))
-            referee.play(at[-1])
-            readings.append(measures := referee.measures())
-            assert referee.events is not None
-            referee.rounds.clear()
-            if not transcript:
-                del referee.events[1:]
-        curves = {
-            name: np.array([each.get(name, np.nan) for each in readings]) for name in measures
-        }
-        return Match(
-            protocol=type(referee.protocol).__name__,
-            params=self.params,
-            measures=measures,
-            curves={**curves, "round": at} if self.has_rounds else {},
-            transcript=Record(referee.events) if transcript else None,
-            opening=by_name(referee.events[0]),
-            learner=referee.player.instance,
-            seconds=referee.seconds,
-            notes=referee.player.notes,
-        )
+        with self._blaming(None):
+            return whole_match(
+                referee, self.params, self.params["T"] if self.has_rounds else 0, transcript
+            )
 
     def tree(self, seed: int, names: Sequence[str]) -> Tree:
         return Tree(self, seed, names)
@@ -365,39 +337,13 @@ class Setup:
 
     def priced(self, script: Script, seed: int) -> tuple[Self, float]:
         """The setup with what its rounds cost, and the steps of a small match."""
-        built, before = list[Referee](), meter.steps
-
-        def cost(work: Callable[[], object]) -> float:
-            lines, memory = effort(work, "learner", "protocol")
-            return lines + memory / 4
-
         with self._blaming(script):
-            opening = cost(lambda: built.append(Referee(self, Scripted(script, 0), seed)))
-            referee, half = built[0], script.rounds // 2
-            opening += cost(lambda: referee.play(0))
-            each = cost(lambda: referee.play(half))
-            early = cost(lambda: glance(referee)) if half else 0
-            each = (each + cost(lambda: referee.play(script.rounds))) / max(1, script.rounds)
-            late = cost(lambda: glance(referee))
-        power = max(1, round(math.log2(late / early))) if late > 2 and early else 1
-        fixed, late, per = 2 + coarse(opening), coarse(late), max(1, script.rounds)
-
-        def reading_price(t: int) -> float:
-            # What grows faster than a cube is taken to grow exponentially.
-            growth = (
-                (t / per) ** power if power <= 3 else 2.0 ** min(500, 2 * power * (t / per - 1))
+            each, reading, steps = prices(
+                lambda: Referee(self, Scripted(script, 0), seed), script.rounds
             )
-            return float(fixed + t / 12 + late * (growth if t else 1))
-
         # A step is a whole round of a small learner, and here its lines are counted apart.
         learner = attrs.evolve(self.learner, price=0.5)
-        ready = self.evolve(
-            learner=learner, round_price=1 + coarse(each), reading_price=reading_price
-        )
-        steps = (
-            (meter.steps - before + opening + late) if not self.has_rounds else 8 * each + opening
-        )
-        return ready, steps
+        return self.evolve(learner=learner, round_price=each, reading_price=reading), steps
 
     def match_price(self, rounds: int) -> float:
         return rounds * (self.round_price + 2 * self.learner.price) + self.reading_price(rounds)
@@ -490,50 +436,3 @@ class Setup:
         keys = {"opening": match.opening, "transcript": list(match.transcript or ())}
         story = stories.table_of(dict(enumerate(map(stories.lines_of, events))))
         return {name: each for name, each in keys.items() if each}, story
-
-
-def mentioned(protocol: type[Protocol]) -> set[str]:
-    """The words in the code of `measures`, `ranges` and their helpers: the likely measures."""
-    functions = functions_of(protocol)
-    wanted, words = {"measures", "ranges"}, set()
-    for function in sorted(functions, key=lambda each: each.__name__ not in wanted):
-        if function.__name__ in wanted:
-            wanted |= set(function.__code__.co_names)
-            for constant in function.__code__.co_consts:
-                words |= set(constant if isinstance(constant, tuple) else [constant])
-    return {word for word in words if isinstance(word, str) and word.isidentifier()}
-
-
-@contextlib.contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """A long match's record only grows. To search it for cycles as usual takes half of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and 1_000_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-def _intervals(declared: Mapping[str, tuple[float, float]]) -> dict[str, Interval]:
-    ranges = {name: Interval(float(low), float(high)) for name, (low, high) in declared.items()}
-    if not all(low <= high for low, high in ranges.values()):
-        raise ValueError("each range must be (low, high), with low <= high")
-    return ranges
-
-
-def _built(problem: Written, seed: int) -> Protocol:
-    coins = {"rng": stream(seed, "sample")} if problem.takes_coins else {}
-    meter.steps += 3 + 3 * problem.takes_coins
-    try:
-        with watching_rules():
-            return problem.protocol(**problem.params, **coins)
-    except BaseException as error:
-        raise _meaning(problem.protocol, "__init__", error) from error
-
-
-def _meaning(protocol: type, method: str, error: BaseException) -> BaseException:
-    if isinstance(error, UsageError):
-        return Unfit(str(error))
-    is_own = isinstance(error, ArenaError | KeyboardInterrupt)
-    return error if is_own else rules_error(protocol, method, error)

@@ -20,13 +20,8 @@ from arena.search.jobs import Counterexample, Job, Strategy
 FORMAT = 1
 _MOST_TRIALS = 10**9
 _MOST_TRIED = 8
-_CASES = {
-    "online": ("moves",),
-    "fit": ("distribution", "sample"),
-    **dict.fromkeys(("estimate", "accepts", "distance"), ("probabilities",)),
-    "protocol": ("start", "rounds", "reactions"),
-}
-"""For each role, the keys that hold Nature's side. The first is needed."""
+_CASE = ("moves", "distribution", "sample", "probabilities", "start", "rounds", "reactions")
+"""The keys that hold Nature's side, which the protocol's setup reads."""
 
 
 @attrs.frozen
@@ -164,14 +159,11 @@ def load(
         raise UsageError(
             f"{path}: `trials` must be from 1 to {_MOST_TRIALS:,}, and `alpha` in (0, 1)."
         )
-    case: Any = {key: content[key] for key in _CASES[file.role] if content.get(key) is not None}
+    case: Any = {key: content[key] for key in _CASE if content.get(key) is not None}
     if file.nature:
         case = Strategy(_plugin("nature", file.nature, file, path), file.nature_seed)
-    elif _CASES[file.role][0] not in case or not (any(case.values()) or "start" in case):
-        raise UsageError(
-            f"{path}: its examples or probabilities are malformed: there are none that suit the "
-            f"role {file.role!r}."
-        )
+    elif not (any(case.values()) or "start" in case):
+        raise UsageError(f"{path}: its examples or probabilities are malformed: there are none.")
     learner = Plugin.of("learner", learner or _plugin("learner", file.learner, file, path), options)
     return Counterexample(
         learner=learner,

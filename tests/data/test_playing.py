@@ -69,3 +69,30 @@ def test_data_that_breaks_the_promise_of_a_named_problem_is_blamed(cli, write, l
 def test_an_option_that_does_not_suit_the_file_is_refused(refusal, write, more, words):
     write("line.csv", LINE)
     assert words in refusal(f"play perceptron --data line.csv {more}")
+
+
+NEAREST_MEAN = """
+import numpy as np
+
+class Learner:
+    def __init__(self, K, d):
+        self.last = np.full((K, d), 99.0)
+
+    def predict(self, x):
+        return np.abs(self.last - x).sum(axis=1).argmin()
+
+    def update(self, x, y):
+        self.last[y] = x
+"""
+
+
+def test_a_learner_that_asks_for_k_gets_the_files_classes(cli, write, refusal):
+    write("near.py", NEAREST_MEAN)
+    write("pets.csv", "size,kind\n1,ant\n5,Cat\n9,dog\n1,ant\n5,cat\n9,dog\n")
+    played = cli("play near.py --data pets.csv --json").json
+    assert played["labels"] == {"ant": 0, "cat": 1, "dog": 2}
+    # The first cat and the first dog are taken for the animal before them.
+    assert (played["params"]["K"], played["measures"]["mistakes"]) == (3, 2)
+    assert cli("play near.py --data pets.csv --positive cat --json").json["params"]["K"] == 2
+    write("prices.csv", "size,price\n" + "".join(f"{i},{i}.5\n" for i in range(30)))
+    assert "no classes" in refusal("play near.py --data prices.csv")
