@@ -92,6 +92,13 @@ class Protocol:
         """A hard instance: for some of the moves, values to play in turn, again and again."""
         return {}
 
+    def hindsight(self) -> Mapping[str, Any]:
+        """After a match: the values that some moves of `start` should have had, as a comparator's.
+
+        A search plays the same rounds again with them, and so need not climb on those moves.
+        """
+        return {}
+
     def room(self) -> float:
         """How much freedom Nature has left. Of two equally costly moves, it prefers more."""
         return 0.0

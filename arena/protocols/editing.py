@@ -14,12 +14,13 @@ import numpy as np
 from arena.model.errors import BrokenPromise, RulesError
 from arena.model.meter import meter
 from arena.model.numbers import Array, check_size
+from arena.model.protocol import defines
 from arena.model.rearranging import rearranged, some_block
 from arena.model.scripts import Cue, Move, Script, blocks, clutter, column_of, key_of
 from arena.model.spaces import Choice, Lists, Space
 from arena.protocols.game import script_of
 from arena.protocols.movers import cue, echo
-from arena.protocols.referee import Event
+from arena.protocols.referee import Event, Referee
 
 Place = tuple[int, int]
 """A round, 0 for `start`, and a position among its moves."""
@@ -106,6 +107,22 @@ def reactive(script: Script, events: Sequence[Event], rng: np.random.Generator) 
                     value = space.nearest(echo(space, answer, contrary=habit < 0.3))
                     reactions[key] = _move(move, value)
     return attrs.evolve(script, reactions=reactions)
+
+
+def with_hindsight(script: Script, referee: Referee) -> Script | None:
+    """With the opening that the protocol would have preferred, if that is another."""
+    if not defines(type(referee.protocol), "hindsight"):
+        return None
+    meter.steps += referee.table.reading_price(script.rounds)
+    if not isinstance(better := referee.consult("hindsight"), Mapping):
+        raise referee.wrong("hindsight", "must return a value for each of some moves' names")
+    opening = tuple(
+        (name, space.nearest(better[name]) if name in better and space else value, space)
+        for name, value, space in script.opening
+    )
+    return (
+        attrs.evolve(script, opening=opening) if key_of(opening) != key_of(script.opening) else None
+    )
 
 
 def simpler(current: Callable[[], Script]) -> Iterator[Script]:

@@ -54,6 +54,9 @@ class Table(typing.Protocol):
     def round_price(self) -> float: ...
 
     @property
+    def reading_price(self) -> Callable[[int], float]: ...
+
+    @property
     def takes_coins(self) -> bool: ...
 
     @property

@@ -209,6 +209,7 @@ class Setup:
         repair: int | None = None,
         prefixes: bool = False,
         like: Trace | None = None,
+        hindsight: bool = True,
         **options: Any,
     ) -> Trace:
         """A match of a checked script. It may reuse the beginning of a match that it is `like`.
@@ -228,7 +229,12 @@ class Setup:
                 if not (prefixes and repair is not None and len(referee.rounds) > 1):
                     raise
                 referee.rewind()
-            return self.trace(referee, script, readings)
+            trace = self.trace(referee, script, readings)
+        if repair is None or referee.is_trial or not hindsight:
+            return trace
+        better = editing.with_hindsight(trace.script, referee)
+        options |= {"repair": repair, "prefixes": prefixes, "hindsight": False}
+        return self.run(better, seed, **options) if better else trace
 
     def read(self, referee: Referee, *, midway: bool = False) -> dict[str, float]:
         """Only at the end must a protocol have its measures."""
@@ -323,7 +329,10 @@ class Setup:
 
     def own_checks(self, script: Script, other: Script, seed: int) -> dict[str, str]:
         """The rules of this protocol's own that were checked. Raises `Breach` if one is broken."""
-        plain, read = (self.run(script, seed, repair=seed, prefixes=each) for each in (False, True))
+        plain, read = (
+            self.run(script, seed, repair=seed, prefixes=each, hindsight=False)
+            for each in (False, True)
+        )
         if plain.script.rounds == read.script.rounds and not same(plain.measures, read.measures):
             deed = "changes the match, which went otherwise when it was called between rounds"
             raise Referee(self, Scripted(script), seed).wrong("measures", deed)

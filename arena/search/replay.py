@@ -59,7 +59,9 @@ def replayed(trials: Trials, example: Counterexample) -> Trace:
         return trials.play(example.seed)
     setup = trials.target.setup.evolve(audit=True)
     try:
-        return setup.run(trials.case, example.seed, repair=None if example.is_original else 0)
+        return setup.run(
+            trials.case, example.seed, repair=None if example.is_original else 0, hindsight=False
+        )
     except Fault as fault:
         if fault.blame == "nature":
             raise

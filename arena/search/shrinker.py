@@ -64,6 +64,7 @@ class _Shrinker:
     def _target(self, point: Params) -> Target:
         if (key := repr(point)) not in self._targets:
             self._targets[key] = self.search.target(point, priced_like=self._first)
+            self._targets[key].revises = False
         return self._targets[key]
 
     def attempt(self, script: Script, point: Params | None = None) -> bool:

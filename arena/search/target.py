@@ -89,6 +89,8 @@ class Target:
         self.best: list[Attempt] = []
         self.nearest = 0.0
         """The nearness of the best match since the scheduler last reset this."""
+        self.revises = True
+        """May the protocol change the opening in hindsight? The shrinker wants its own tried."""
         self.settled = False
         """Every match that there is has been played."""
         self._longest_tried, self._repairs = -1, itertools.count()
@@ -165,12 +167,10 @@ class Target:
 
     def play(self, script: Script, seed: int, like: Attempt | None = None) -> Trace:
         """A checked script. Whatever turns out illegal in it is repaired."""
-        steps = self.most_steps(script.rounds)
-        options: dict[str, Any] = {
-            "repair": seed + next(self._repairs),
-            "prefixes": not self.T,
-            "steps": steps,
-        }
+        steps, repair = self.most_steps(script.rounds), seed + next(self._repairs)
+        options: dict[str, Any] = {"repair": repair, "prefixes": not self.T, "steps": steps}
+        # The protocol's best comparator need not be the best for this claim.
+        options["hindsight"] = self.revises and repair % 4 > 0
         return self.setup.run(script, seed, like=like.trace if like else None, **options)
 
     def offer(self, script: Script, seed: int, like: Attempt | None = None) -> Attempt | None:

@@ -356,3 +356,28 @@ def test_examples_are_natures_moves(moves):
 def test_matches_are_whole(match):
     pages = {row["page"] for row in match.transcript}
     assert len(pages) <= match.measures["fewest"] <= match.measures["misses"] <= match.params["T"]
+
+
+class Needle(arena.Protocol):
+    """The comparator matters only if it is exactly right, which no climbing finds."""
+
+    methods = ("guess",)
+
+    def start(self, nature, learner):
+        self.u, self.total = nature.move("u", arena.Integers(0, 10**12)), 123_456_789
+
+    def round(self, nature, learner):
+        self.total += nature.move("x", BIT)
+
+    def measures(self):
+        return {"hit": self.u == self.total}
+
+
+def test_hindsight_supplies_the_comparator():
+    class Helped(Needle):
+        def hindsight(self):
+            return {"u": self.total}
+
+    assert fuzz(Repeats, Needle, "hit <= 0", budget=5000).verdict == "not-refuted"
+    result = fuzz(Repeats, Helped, "hit <= 0", budget=5000)
+    assert arena.replay(result.counterexample, learner=Repeats, problem=Helped).verdict == "refuted"
