@@ -16,8 +16,7 @@ def is_estimator(learner: type) -> bool:
 
 
 def wrapped(learner: type, wrapper: type) -> type:
-    members = {"wrapped": learner, "claims": getattr(learner, "claims", ())}
-    return type(learner.__name__, (wrapper,), members)
+    return type(learner.__name__, (wrapper,), {"wrapped": learner})
 
 
 class _Translated:

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 from sklearn.linear_model import Perceptron
 
 import arena
 import arena.testing
-from arena_plugins.problems.hinge import Hinge
+from arena_plugins.geometry.hinge_loss import cheapest_comparator
 
 
 class Listed:
@@ -57,7 +58,7 @@ class SpeaksBits:
 
 @pytest.mark.parametrize(
     ("learner", "options"),
-    [("perceptron", {}), (Hinge.adapt(SpeaksBits), {}), (Perceptron, {"fit_intercept": False})],
+    [("perceptron", {}), (SpeaksBits, {}), (Perceptron, {"fit_intercept": False})],
     ids=["registered", "in bits", "scikit-learn"],
 )
 def test_the_axes_force_the_mistakes_that_the_bound_allows(learner, options):
@@ -80,3 +81,33 @@ def test_examples_on_the_margin_cost_mistakes_and_no_hinge_loss(seed):
     found = arena.play("multiclass-perceptron", "on-the-margin", **call).measures
     assert found["hinge"] == pytest.approx(0, abs=1e-9)
     assert 1 <= found["mistakes"] <= 2 * found["norm_u"] ** 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_comparator_in_hindsight_is_nearly_the_best(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(30, 2))
+    y = np.sign(X @ [2, 1] + rng.normal(size=30))
+
+    def cost(u):
+        return np.maximum(0, 1 - y * (X @ u)).sum() + 2 * np.linalg.norm(u)
+
+    (u,) = cheapest_comparator(np.zeros((1, 2)), X, lambda _: y[:, None], price=2)
+    assert cost(u) <= 1.01 * minimize(cost, [2, 1], method="Nelder-Mead").fun
+
+
+def test_a_nature_for_the_hinge_declines_another_protocol_with_its_parameters():
+    class Other(arena.Protocol):
+        methods = ("predict", "update")
+
+        def __init__(self, d, R):
+            pass
+
+        def start(self, nature, learner):
+            nature.move("u", arena.Reals(0, 1))
+
+        def measures(self):
+            return {"mistakes": 0}
+
+    with pytest.raises(arena.Unfit, match="Hinge"):
+        arena.play("perceptron", "axes", problem=Other, params={"d": 2, "R": 1})

@@ -96,7 +96,7 @@ class AsksOutside:
     ("problem", "size"), [("membership-conjunctions", "d"), ("active-thresholds", "n")]
 )
 def test_a_query_outside_the_domain_is_the_learners_fault(problem, size):
-    with pytest.raises(arena.Fault, match="its query") as fault:
+    with pytest.raises(arena.Fault, match="a wrong question") as fault:
         arena.play(AsksOutside, "random", problem=problem, params={size: 2})
     assert fault.value.blame == "learner"
 

@@ -2,7 +2,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from arena import Array, Ball, Game, Lists, Unfit
+from arena import Array, Game, Problem
+from arena_plugins.problem_checks import made_for
+from arena_plugins.problems.hinge import Hinge
 
 
 class Axes:
@@ -13,7 +15,8 @@ class Axes:
     then makes the d mistakes that the Perceptron's bound allows. Later rounds repeat the first d.
     """
 
-    def __init__(self, d: int, R: float, K: int | None = None) -> None:
+    def __init__(self, problem: Problem, d: int, R: float, K: int | None = None) -> None:
+        made_for(problem, Hinge)
         self.d, self.R, self.K, self.labels = d, R, K and int(K), list[int]()
 
     def _axis(self, j: int) -> Array:
@@ -21,9 +24,6 @@ class Axes:
 
     def u(self, game: Game) -> Array:
         clone = game.clone_learner()
-        space = Ball(self.d) if self.K is None else Lists(Ball(self.d), self.K)
-        if game.space != space or not (hasattr(clone, "predict") and hasattr(clone, "update")):
-            raise Unfit("axes plays the problems hinge and multiclass-hinge.")
         for x in map(self._axis, range(self.d)):
             said = clone.predict(x)
             self.labels.append((-1 if said == 1 else 1) if self.K is None else int(said == 0))
@@ -36,6 +36,4 @@ class Axes:
         return self._axis((game.round - 1) % self.d)
 
     def y(self, game: Game) -> int:
-        if not self.labels:
-            raise Unfit("axes plays the problems hinge and multiclass-hinge.")
         return self.labels[(game.round - 1) % self.d]

@@ -2,13 +2,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from arena import Array, Game, Unfit
+from arena import Array, Game, Problem
+from arena_plugins.problem_checks import made_for
 from arena_plugins.problems.hinge import Hinge, MulticlassHinge
 
 _POOL = 32
 """Few enough to try in every round. A learner that keeps the bound soon has them all right."""
-
-_REFUSAL = "on-the-margin plays the problems hinge and multiclass-hinge."
 
 
 class OnTheMargin:
@@ -18,22 +17,21 @@ class OnTheMargin:
     this is the margin promise with gamma = 1/|u|.
     """
 
-    def __init__(self, d: int, R: float, rng: np.random.Generator, K: int | None = None) -> None:
+    def __init__(
+        self, problem: Problem, d: int, R: float, rng: np.random.Generator, K: int | None = None
+    ) -> None:
+        made_for(problem, Hinge)
         self.rules, self.rng = Hinge(d, R) if K is None else MulticlassHinge(K, d, R), rng
         self.pool: list[tuple[Array, int]] = []
+        self.label = 0
 
     def u(self, game: Game) -> Array:
         self.clone = game.clone_learner()
-        is_online = all(hasattr(self.clone, method) for method in self.rules.methods)
-        if game.space != self.rules.comparators or not is_online:
-            raise Unfit(_REFUSAL)
         u, X, y = self.rules.separable(self.rules.some_margin(self.rng), self.rng, _POOL)
         self.pool = list(zip(X, y.tolist(), strict=True))
         return u
 
     def x(self, game: Game) -> Array:
-        if not self.pool:
-            raise Unfit(_REFUSAL)
         for i in self.rng.permutation(_POOL).tolist():
             x, self.label = self.pool[i]
             if self.clone.predict(x.copy()) != self.label:
@@ -42,6 +40,4 @@ class OnTheMargin:
         return x
 
     def y(self, game: Game) -> int:
-        if not self.pool:
-            raise Unfit(_REFUSAL)
         return self.label

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from arena import Box, Cube, Integers, LearnerSide, NatureSide, Protocol, check_size
-from arena_plugins.oracles import query
 
 
 class ActiveThresholds(Protocol):
@@ -30,7 +29,7 @@ class ActiveThresholds(Protocol):
 
         def label(i: object) -> int:
             self.labels += 1
-            return int(truth[query(learner, Integers(0, self.n - 1), i)])
+            return int(truth[Integers(0, self.n - 1).check(i)])
 
         answer = learner.ask("classify", Cube(self.n), pool, label)
         learner.require(np.array_equal(answer, truth), "it must label the whole pool correctly")

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from arena import Cube, LearnerSide, Lists, NatureSide, Protocol
-from arena_plugins.oracles import query
 from arena_plugins.spaces.monotone_dnf import (
     Counterexamples,
     MonotoneDnfs,
@@ -45,7 +44,7 @@ class ExactMonotoneDnf(Protocol):
 
         def member(x: object) -> int:
             self.memberships += 1
-            return int(satisfies(query(learner, Cube(self.d), x), self.target))
+            return int(satisfies(Cube(self.d).check(x), self.target))
 
         conjecture = learner.ask("conjecture", MonotoneDnfs(self.d), member)
         self.equivalences += 1

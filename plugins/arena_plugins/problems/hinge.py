@@ -19,6 +19,7 @@ from arena import (
     Space,
 )
 from arena_plugins.geometry.class_weights import margins
+from arena_plugins.geometry.hinge_loss import cheapest_comparator
 from arena_plugins.problems.margin_halfspaces import MarginHalfspaces
 from arena_plugins.problems.multiclass import CLASS_COUNTS, class_count
 from arena_plugins.problems.multiclass_margin import MulticlassMargin
@@ -44,6 +45,7 @@ class Hinge(Protocol):
         self.d, self.R, self.mistakes, self.hinge = d, R, 0, 0.0
         self.inputs, self.labels = Ball(d, R), Choice((-1, 1))
         self.comparators: Space = Ball(d)
+        self.X, self.y = list[Array](), list[int]()
 
     def start(self, nature: NatureSide, learner: LearnerSide) -> None:
         self.u = np.array(nature.move("u", self.comparators))
@@ -54,6 +56,8 @@ class Hinge(Protocol):
         self.mistakes += learner.ask("predict", self.labels, x) != y
         learner.tell("update", x, y)
         self.hinge += max(0.0, 1 - self.margin(x, y))
+        self.X.append(x)
+        self.y.append(y)
 
     def margin(self, x: Array, y: int) -> float:
         return y * float(self.u @ x)
@@ -71,6 +75,13 @@ class Hinge(Protocol):
         noisy = rng.random(len(y)) < rng.choice([0, 0, 0.05, 0.25])
         y = np.where(noisy, rng.choice(self.labels.options, size=len(y)), y)
         return {"u": [u], "x": list(X), "y": y.tolist()}
+
+    def hindsight(self) -> dict[str, Array]:
+        """The u with the least H + a√M, which the Perceptron's bound compares with M."""
+        if not self.X:
+            return {}
+        y, price = np.array(self.y)[:, None], self.R * math.sqrt(self.mistakes)
+        return {"u": cheapest_comparator(self.u[None], np.array(self.X), lambda _: y, price)[0]}
 
     def some_margin(self, rng: np.random.Generator) -> float:
         return float(self.R * rng.choice(_MARGINS))
@@ -105,6 +116,18 @@ class MulticlassHinge(Hinge):
 
     def margin(self, x: Array, y: int) -> float:
         return float(margins(self.u, x[None], np.array([y]))[0])
+
+    def hindsight(self) -> dict[str, Array]:
+        if not self.X:
+            return {}
+        classes, price = np.arange(self.K), self.R * math.sqrt(2 * self.mistakes)
+        own = classes == np.array(self.y)[:, None]
+
+        def signs(scores: Array) -> Array:
+            rival = np.where(own, -np.inf, scores).argmax(axis=1)
+            return np.asarray(1.0 * own - (classes == rival[:, None]))
+
+        return {"u": cheapest_comparator(self.u, np.array(self.X), signs, price)}
 
     def separable(
         self, gamma: float, rng: np.random.Generator, count: int

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from arena import Cube, LearnerSide, NatureSide, Protocol
-from arena_plugins.oracles import query
 
 
 class MembershipConjunctions(Protocol):
@@ -24,7 +23,7 @@ class MembershipConjunctions(Protocol):
 
         def member(x: object) -> int:
             self.queries += 1
-            return int((query(learner, self.cube, x) >= target).all())
+            return int((self.cube.check(x) >= target).all())
 
         answer = learner.ask("identify", self.cube, member)
         learner.require(np.array_equal(answer, target), "its answer must be the target")
