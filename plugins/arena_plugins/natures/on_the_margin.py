@@ -37,7 +37,7 @@ class OnTheMargin:
             if self.clone.predict(x.copy()) != self.label:
                 break
         self.clone.update(x.copy(), self.label)
-        return x
+        return np.asarray(x)
 
     def y(self, game: Game) -> int:
         return self.label
