@@ -77,7 +77,7 @@ class Contest:
             params, refusal = {**self.experiment.params, **point}, None
             if self.rules and self.role:
                 try:
-                    given = point | default_sizes(self.role, self.grid.names)
+                    given = point | default_sizes(self.role, self.grid.names | self.rules.settled)
                     params = self.rules.settle(self.grid, given)[1]
                 except UsageError as error:
                     refusal = str(error)

@@ -89,7 +89,7 @@ def _scalar(value: Any) -> Any:
     return value.item() if isinstance(value, np.ndarray | np.generic) and not value.ndim else value
 
 
-def _is_real(value: object) -> bool:
+def is_real(value: object) -> bool:
     return isinstance(value, numbers.Real)
 
 
@@ -116,7 +116,7 @@ class Integers(Space):
     def check(self, value: Any, /) -> int:
         if type(value) is not int:
             value = _scalar(value)
-            if not (_is_real(value) and abs(value) < math.inf and value % 1 == 0):
+            if not (is_real(value) and abs(value) < math.inf and value % 1 == 0):
                 raise outside(value, self)
             value = math.floor(value)
         if not self.low <= value <= self.high:
@@ -174,7 +174,7 @@ class Reals(Space):
         slack, plain = rounding(self.low, self.high), _scalar(value)
         if isinstance(value, np.float32):
             slack *= 1000
-        is_number = _is_real(plain) and abs(plain) < 1e308
+        is_number = is_real(plain) and abs(plain) < 1e308
         if not (is_number and self.low - slack <= plain <= self.high + slack):
             raise outside(value, self)
         return float(min(max(plain, self.low), self.high))
@@ -276,14 +276,18 @@ class Choice(Space):
         return self.options
 
     def store(self, value: Any, /) -> Any:
-        """An option that JSON cannot hold goes by its position."""
+        """An option that JSON cannot hold goes by its text, and among equal texts its position."""
         plain = _scalar(value)
         if isinstance(plain, int | str | None) or (type(plain) is float and math.isfinite(plain)):
             return plain
-        return {"option": self.index(value)}
+        return {"option": self.index(value), "text": show_value(value)}
 
     def load(self, stored: Any, /) -> Any:
-        return self.options[stored["option"] % self.size] if isinstance(stored, dict) else stored
+        if not isinstance(stored, dict):
+            return stored
+        # The order may be chance's, and a position would then carry a coin.
+        there = self.options[stored["option"] % self.size]
+        return next((x for x in (there, *self.options) if show_value(x) == stored["text"]), there)
 
     def show(self, value: Any, /) -> str:
         return value if isinstance(value, str) else show_value(value)

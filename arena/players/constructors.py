@@ -18,6 +18,21 @@ from arena.players.plugins import Plugin
 
 REQUIRED = inspect.Parameter.empty
 
+_REALS = {"p", "q", "rate", "noise", "prob", "probability", "radius", "scale", "margin", "lr"}
+_REALS |= {
+    "alpha",
+    "beta",
+    "epsilon",
+    "eta",
+    "theta",
+    "lam",
+    "lambda_",
+    "mu",
+    "rho",
+    "sigma",
+    "tau",
+}
+
 Options = Mapping[str, Any]
 
 
@@ -127,11 +142,18 @@ class Rules(Loaded):
 
     @property
     def whole_numbers(self) -> frozenset[str]:
-        """A Protocol's arguments that have no default, and no other annotation than `int`."""
-        plain = (
-            name for name in self.required if self._annotations[name] in (REQUIRED, int, "int")
-        )
-        return frozenset(plain if self.methods else ()).difference(self.literals)
+        """A Protocol's arguments that have no default, and that nothing marks as reals."""
+        bare = {name for name in self.required if self._annotations[name] is REQUIRED} - _REALS
+        whole = {name for name in self.required if self._annotations[name] in (int, "int")}
+        return frozenset(bare | whole if self.methods else ()).difference(self.literals)
+
+    @property
+    def settled(self) -> frozenset[str]:
+        """A Protocol's arguments that keep their defaults, unless a claim speaks of them."""
+        defaults = {
+            name for name in self.wanted - self.required if self.arguments[name] is not None
+        }
+        return frozenset(defaults if self.methods else ()).difference(self.factory.ladders)
 
     def grid(self, params: Params | None) -> Grid:
         return Grid.read(params or {}, self.literals)
@@ -189,9 +211,15 @@ def _declared_methods(protocol: type[Protocol]) -> tuple[str, ...]:
         lack = "a method `start` or `round`"
     elif not defines(protocol, "measures"):
         lack = "a method `measures`"
+    elif any(map(_is_lazy, (protocol.start, protocol.round))):
+        lack = "`start` and `round` to be plain methods, with no `yield` or `async`"
     if lack:
         raise UsageError(f"{where}The protocol {protocol.__name__} needs {lack}.")
     return tuple(methods)
+
+
+def _is_lazy(method: object) -> bool:
+    return inspect.isgeneratorfunction(method) or inspect.iscoroutinefunction(method)
 
 
 def reject_unused(given: Iterable[str], used: Collection[str]) -> None:

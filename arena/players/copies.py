@@ -5,10 +5,12 @@ The second kind only propose: a fresh replay decides every verdict.
 
 from __future__ import annotations
 
+import collections
 import io
 import pickle
 import types
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,8 @@ from arena.players.calls import PlayerSpec
 ATOMS = {int, float, bool, str, types.NoneType, np.int64, np.float64, np.bool_}
 """Values that nobody can change."""
 
+_CONTAINERS = (tuple, list, dict, set, collections.deque, bytearray, np.ndarray)
+"""Any other object may be an oracle, and is handed over as it is."""
 _ARRAY_STEPS = 0.25
 
 # What every copy shares with its original, by identity. Holding them keeps their ids unique.
@@ -83,9 +87,11 @@ def _copied(value: Any, copy: Callable[[Any], Any]) -> Any:
     if (kind := type(value)) is list or kind is tuple:
         meter.steps += len(value) / 100
         return kind([each if type(each) in ATOMS else copy(each) for each in value])
+    if kind is set:
+        return value.copy()
     if kind is dict:
         return {key: copy(each) for key, each in value.items()}
-    return value.copy() if isinstance(value, set | dict | list | bytearray) else value
+    return deepcopy(value) if isinstance(value, _CONTAINERS) else value
 
 
 def lent(value: Any) -> Any:

@@ -46,7 +46,7 @@ class Plugged(Mover):
             raise Misfit(f"{nature.spec.name} does not fit this protocol: {lack}.") from None
         except Fault:
             if space.size == 0:
-                raise RulesError(f"The protocol left Nature no move `{name}`.") from None
+                raise Undecided(f"no move `{name}` is left in round {game.round}") from None
             raise
         try:
             return space.check(value)

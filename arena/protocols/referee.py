@@ -8,6 +8,7 @@ import functools
 import math
 import numbers
 import reprlib
+import sys
 import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
@@ -30,13 +31,15 @@ from arena.model.protocol import Protocol
 from arena.model.scripts import Move
 from arena.model.seeds import derive
 from arena.model.showing import show_value
-from arena.model.spaces import Space
+from arena.model.spaces import Space, is_real
 from arena.players.calls import Player, PlayerSpec, codes_in, functions_of, home, raised
 from arena.players.copies import ATOMS, Uncopyable, lent, owned, restore, snapshot
 from arena.protocols.written import rules_error, watching_rules
 
 _PROTOCOL, _LEARNER = SLOT["protocol"], SLOT["learner"]
 _MOVE_STEPS = 0.3
+_MADE_UP = 1000
+"""Answers a round, after a fault. A protocol may well ask until one is right."""
 _TOLD, _ARRAY = object(), np.ndarray
 _FUNCTIONS = {types.FunctionType, types.MethodType, functools.partial}
 
@@ -111,6 +114,7 @@ class Referee:
         *,
         hide_coins: bool = False,
         trial: bool = False,
+        horizon: int = 0,
         record: bool = False,
         tells: bool = False,
         steps: float = math.inf,
@@ -118,7 +122,7 @@ class Referee:
     ) -> None:
         self.table, self.mover, self.seed = table, mover, seed
         self.hides_coins = (hide_coins or trial) and (table.learner.is_random or table.takes_coins)
-        self.is_trial = trial
+        self.is_trial, self._horizon = trial, horizon
         self.events: list[list[Event]] | None = [] if record else None
         self.seconds, self._stop = 0.0, meter.steps + steps
         self.moves: list[Move] = []
@@ -127,6 +131,7 @@ class Referee:
         self._pending: BaseException | None = None
         """What must end the round, even if the protocol or the learner catches it."""
         self._fault: Fault | None = None
+        self._failed_in = 0
         self._nature = _Side(move=self._move, require=self._promise)
         self._learner = _Side(
             ask=self._call, tell=self._tell, require=self._rule, fresh=self._fresh
@@ -150,7 +155,7 @@ class Referee:
 
     def play(self, rounds: int) -> None:
         """Go on until that many rounds have been played. With 0, only `start` is."""
-        while len(self.rounds) <= rounds:
+        while len(self.rounds) <= rounds or self._fault:
             try:
                 self._turn()
             except BrokenPromise as error:
@@ -158,7 +163,7 @@ class Referee:
 
     def _turn(self) -> None:
         t, protocol, calls, table = len(self.rounds), self.protocol, meter.calls, self.table
-        self.moves, self._fixed, self._pending, self._fault = [], 0, None, None
+        self.moves, self._fixed, self._pending = [], 0, None
         if self.events is not None:
             del self.events[t:]
             self._seen = []
@@ -173,7 +178,7 @@ class Referee:
         step: Any = type(protocol).round if t else type(protocol).start
         try:
             step(protocol, self._nature, self._learner)
-            if failure := self._pending or self._fault:
+            if failure := self._pending or (t >= self._horizon and self._fault):
                 raise failure
         except BaseException as error:
             self._fail(self._pending or error, step.__name__)
@@ -191,6 +196,7 @@ class Referee:
         failure = self._meaning(error, method)
         if isinstance(failure, Fault) and failure.blame == "learner" and failure.script is None:
             failure.script = [*self.rounds, tuple(self.moves)]
+            del failure.script[self._failed_in + 1 if self._fault else len(failure.script) :]
         raise failure
 
     def _meaning(self, error: BaseException, method: str) -> BaseException:
@@ -237,7 +243,7 @@ class Referee:
 
     def save(self) -> Checkpoint:
         state = None
-        if self.rounds and self._copyable:
+        if self.rounds and self._copyable and not self._fault:
             try:
                 state = snapshot((self.protocol, self._player and self._player.instance))
             except Uncopyable:
@@ -247,11 +253,11 @@ class Referee:
     def rewind(self, *, again: bool = False) -> None:
         """Back to the end of the last whole round."""
         self._resume(tuple(self.rounds))
-        if not again:
+        if not (again or self._fault):
             self._checkpoint = self.save()
 
     def _resume(self, rounds: Sequence[tuple[Move, ...]]) -> None:
-        saved, protocol, instance = self._checkpoint, None, None
+        saved, protocol, instance, self._fault = self._checkpoint, None, None, None
         with contextlib.suppress(Uncopyable):
             protocol, instance = restore(saved.state) if saved.state else (None, None)
         saved = Checkpoint() if protocol is None else saved
@@ -261,7 +267,8 @@ class Referee:
         if len(self.rounds) < len(rounds):
             mover, self.mover = self.mover, _Again(rounds)
             try:
-                self.play(len(rounds) - 1)
+                while len(self.rounds) < len(rounds):
+                    self._turn()
             finally:
                 self.mover = mover
 
@@ -292,11 +299,11 @@ class Referee:
     def _call(self, method: str, space: Any, *arguments: Any) -> Any:
         """`ask`; and `tell`, with `_TOLD` for the space. Every round comes through here.
 
-        If the learner fails, the round goes on a little, with a made-up answer. It owes none unless
-        Nature can still complete the round and keep its promise.
+        If the learner fails, the match goes on with made-up answers to the end of the round, or to
+        the `horizon`. It owes none unless Nature can get that far and keep its promise.
         """
         if self._fault:
-            raise self._fault
+            return self._made_up(None if space is _TOLD else space)
         if meter.steps > self._stop and not meter.calls[_LEARNER]:
             raise Overrun
         given, self._called = [], method
@@ -321,6 +328,8 @@ class Referee:
             raise self._pending
         if is_told:
             return None
+        # It may be the learner's own array, which it goes on to change.
+        answer = owned(answer) if space is None else answer
         self.answer, self._fixed = answer, len(self.moves)
         if self._seen is None:
             return answer
@@ -335,8 +344,16 @@ class Referee:
             self._pending = self._pending or self._misuse(error, method, space, arguments)
         if self._pending or not isinstance(error, Fault) or error.cause == "hang":
             raise self._pending or error
-        self._fault = error
-        self.answer = space and space.check(space.draw(np.random.default_rng(0)))
+        self._fault, self._failed_in = error, len(self.rounds)
+        self._guesses, self._guessed = np.random.default_rng(0), 0
+        return self._made_up(space)
+
+    def _made_up(self, space: Space | None) -> Any:
+        assert self._fault is not None
+        self._guessed += 1
+        if self._guessed > _MADE_UP * (1 + len(self.rounds) - self._failed_in):
+            raise self._fault
+        self.answer = space and space.check(space.draw(self._guesses))
         return self.answer
 
     def _misuse(
@@ -372,11 +389,14 @@ class Referee:
         if not isinstance(found, Mapping):
             raise self.wrong("measures", f"returned {reprlib.repr(found)}, not a dictionary")
         measures = {}
+        value: Any
         for name, value in found.items():
             if isinstance(value, np.ndarray | np.generic) and not value.ndim:
                 value = value.item()
-            if not isinstance(value, numbers.Real) or value != value:
+            if not is_real(value) or value != value:
                 raise self.wrong("measures", f"gave {name} = {show_value(value)}, not a number")
+            if abs(value) > sys.float_info.max:
+                value = math.inf if value > 0 else -math.inf
             measures[name] = int(value) if isinstance(value, numbers.Integral) else float(value)
         return measures
 

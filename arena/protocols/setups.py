@@ -168,6 +168,13 @@ class Setup:
     def takes_coins(self) -> bool:
         return isinstance(self.problem, Written) and self.problem.takes_coins
 
+    @functools.cached_property
+    def _horizon(self) -> int:
+        """A protocol that knows `T` may check its promise only then."""
+        functions = functions_of(getattr(self.problem, "protocol", None))
+        requires = any("require" in each.__code__.co_names for each in functions)
+        return int(self.problem.params.get("T", 0)) if requires and self.has_rounds else 0
+
     @property
     def narrows(self) -> bool:
         """Do some traces have `ranges`?"""
@@ -216,7 +223,11 @@ class Setup:
 
         With `prefixes` shorter matches count too, so one that cannot go on is cut short.
         """
-        referee, readings = Referee(self, Scripted(script, repair), seed, **options), []
+        horizon = self._horizon if repair is not None else 0
+        referee, readings = (
+            Referee(self, Scripted(script, repair), seed, horizon=horizon, **options),
+            [],
+        )
         rounds, t = script.rounds, 1
         with self._blaming(script):
             try:
@@ -285,7 +296,7 @@ class Setup:
         return None
 
     def _referee(self, nature: Player, style: str, seed: int, **options: Any) -> Referee:
-        return Referee(self, Plugged(nature), seed, record=True, **options)
+        return Referee(self, Plugged(nature), seed, record=True, horizon=self._horizon, **options)
 
     def against(self, nature: Opponent, seed: int, rounds: int, **options: Any) -> Trace:
         referee = self._referee(Player(nature.spec, nature.seed), nature.style, seed, **options)
@@ -318,13 +329,21 @@ class Setup:
         self, script: Script, seed: int, steps: float, midway: Callable[[], object] = bool
     ) -> Behaviour:
         """All that happens in a match, which stops now and then for `midway`."""
-        referee = Referee(self, Scripted(script, seed), seed, record=True, tells=True, steps=steps)
+        referee = Referee(
+            self,
+            Scripted(script, seed),
+            seed,
+            record=True,
+            tells=True,
+            steps=steps,
+            horizon=self._horizon,
+        )
         with self._blaming(script):
             for t in sorted({script.rounds // 3, script.rounds // 2} - {script.rounds}):
                 referee.play(t)
                 midway()
             referee.play(script.rounds)
-            final: Event = ("told", "measures", self.read(referee), None)
+            final: Event = ("measures", "", self.read(referee), None)
         return [*(event for each in referee.events or () for event in each), final]
 
     def own_checks(self, script: Script, other: Script, seed: int) -> dict[str, str]:

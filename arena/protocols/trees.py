@@ -59,6 +59,7 @@ class Tree:
 
     def __init__(self, setup: Any, seed: int, names: Sequence[str]) -> None:
         self.setup, self.seed, self.names = setup, seed, names
+        self._trusts_position = False
         self.unjudged = 0
         """Moves that could not be decided. The tree has gaps there."""
         self.is_complete, self.is_narrow = True, True
@@ -76,7 +77,8 @@ class Tree:
     @property
     def listed(self) -> str:
         """What `children` has covered."""
-        return "every move" if self.is_complete else "the corners of every space"
+        moves = "every move" if self.is_complete else "the corners of every space"
+        return moves + " (if `position` is right)" * self._trusts_position
 
     def script(self, node: Node) -> Script:
         script: Script = self.setup.script_of(node.state.rounds)
@@ -147,6 +149,7 @@ class Tree:
         if saved.state and (position := referee.consult("position")) is not None:
             with contextlib.suppress(Uncopyable, Fault):
                 key = position, snapshot(referee.player.instance)
+                self._trusts_position = True
         return Node(depth, totals, key, 400 + len(saved.state or b"") + 8 * depth, saved)
 
 

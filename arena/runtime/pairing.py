@@ -33,7 +33,7 @@ class Pairing:
         compiled: bool = False,
     ) -> Pairing:
         role, style = agree(fitting_roles(learner, rules, protocol, grid.names), nature)
-        point: Params = {**grid.only_point(), **default_sizes(role, grid.names)}
+        point: Params = {**grid.only_point(), **default_sizes(role, grid.names | rules.settled)}
         problem, params = rules.settle(grid, point)
         for name in set(role.sizes) - params.keys():
             raise UsageError(f"A tester needs the parameter {name}. Give -p {name}=...")

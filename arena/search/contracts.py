@@ -25,6 +25,8 @@ from arena.protocols.behaviour import TWICE, Behaviour, Breach, diverged
 from arena.search.context import Search
 from arena.search.target import Target
 
+UNHEARD = "No small match called the learner. The protocol's steps go in `start` and `round`."
+
 _REPEATS = 6
 _SMALL_POINTS = 7
 _FOREIGN_REPEATS = 8
@@ -45,6 +47,8 @@ class Contract:
         self._search = search
         self._learner = _Shared(search.learner.factory)
         self._rules = _Shared(search.space.rules.factory) if search.role.setup.is_written else None
+        self.is_heard = False
+        """Has any match called the learner?"""
         self._first: tuple[Callable[[], Behaviour], Behaviour] | None = None
 
     def check(self) -> None:
@@ -59,6 +63,8 @@ class Contract:
                         own = outcomes | {n: why for n, why in own.items() if why != "passed"}
                 except Breach as breach:
                     raise self._blamed(breach) from None
+        if self._first and not self.is_heard:
+            search.statistics.note(UNHEARD)
         outcome = "passed" if self._first else "no small match was legal"
         search.statistics.checks |= dict.fromkeys(_ALWAYS, outcome) | own
 
@@ -74,6 +80,7 @@ class Contract:
         play = functools.partial(setup.behaviour, script, seed, target.most_steps(script.rounds))
         first = play()
         self._first = self._first or (play, first)
+        self.is_heard |= any(kind in ("told", "answer") for kind, *_ in first)
         foreign = set(self._learner.changed()) & set(_GLOBAL_GENERATORS)
         for _ in range(_FOREIGN_REPEATS if foreign else 1):
             self._compare(first, play, TWICE)

@@ -18,8 +18,11 @@ from arena.search.methods import methods_for, roamers_for
 from arena.search.racing import Race
 from arena.search.scheduler import Scheduler
 from arena.search.shrinker import shrink
+from arena.search.statistics import Statistics
 from arena.search.target import Found
 from arena.search.trials import Trials
+
+_MANY_UNJUDGED = 0.05
 
 
 @attrs.frozen
@@ -48,6 +51,11 @@ def falsify(job: Job) -> Outcome:
         found = shrink(search, first)
         example = search.counterexample(found)
         _note_defaults(search, example)
+        if found.trials and not found.target.setup.is_random and isinstance(found.case, Script):
+            statistics.note(
+                "Nothing here takes `rng`, so all the trials were one match. A learner with a seed "
+                "of its own tosses the same coins each time."
+            )
         details |= {"params": example.params, "notes": tuple(statistics.notes)}
         result = job.faulted(found.fault, **details) if found.fault else None
         deed = "failed after other matches in the same process, and not in a fresh one"
@@ -60,7 +68,7 @@ def _note_defaults(search: Search, example: Counterexample) -> None:
     """A learner whose size has a name of its own and a default was never told the real one."""
     learner, own = search.learner, [n for n in example.params if n in search.space.rules.wanted]
     if own and not learner.arguments.keys() & {*own, "problem"}:
-        for name in sorted(learner.wanted - example.params.keys()):
+        for name in sorted(learner.wanted - example.params.keys() - {"seed", "random_state"}):
             if type(default := learner.arguments[name]) is int:
                 search.statistics.note(
                     f"The constructor's {name} kept its default, {default}. If it is the "
@@ -96,16 +104,10 @@ def _survived(search: Search) -> Result:
     message = (
         f"no violation in {statistics.matches:,} matches and {int(search.budget.spent):,} steps"
     )
-    if statistics.is_blurred:
-        message += (
-            ", but this is hollow: the claim's sides are so small that the tolerance for rounding "
-            "hides their difference. Scale them up."
-        )
-    elif not statistics.could_fail:
-        message += (
-            ", but this is hollow: nothing played could have broken the claim. The bound is out "
-            "of reach at these parameters, or the budget is too small."
-        )
+    if hollow := _why_hollow(statistics):
+        message += f", but this is hollow: {hollow}"
+    elif statistics.unjudged > statistics.matches * _MANY_UNJUDGED:
+        statistics.note(f"The last match that was not judged: {statistics.doubt.rstrip('.')}.")
     coverage = statistics.coverage()
     is_strict = isinstance(claim, Always) and all(c.strict for c in claim.condition.comparisons)
     if is_strict and statistics.closest and statistics.closest[0][1] >= 1:
@@ -115,7 +117,18 @@ def _survived(search: Search) -> Result:
         "not-refuted",
         message,
         params=given,
-        hollow=statistics.is_blurred or not statistics.could_fail,
+        hollow=bool(hollow),
         coverage=coverage,
         notes=tuple(statistics.notes),
+    )
+
+
+def _why_hollow(statistics: Statistics) -> str:
+    if statistics.blind_spot:
+        return statistics.blind_spot
+    if statistics.unjudged > statistics.matches:
+        return f"most matches could not be judged. The last: {statistics.doubt.rstrip('.')}."
+    return (not statistics.could_fail) * (
+        "nothing played could have broken the claim. The bound is out of reach at these "
+        "parameters, or the budget is too small."
     )

@@ -68,6 +68,7 @@ class ParameterSpace:
             *self.grid.derived,
             *(self.measures if measures is None else measures),
         }
+        supplied |= self.rules.settled - self.read
         own = [n for n, default in arguments.items() if default is not None or n in family.offers]
         names = dict.fromkeys([*own, *sorted(self.read.union(needed, self.grid.intervals))])
         return [name for name in names if name in self.ladders and name not in supplied]

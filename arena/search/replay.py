@@ -96,6 +96,7 @@ def _once(trials: Trials, example: Counterexample) -> Result:
     is_plain = "T" not in parse_claim(example.claim).names and trace.script.rounds == target.T
     at, claim = _at(example, "T" * is_plain), target.statement
     if not (isinstance(claim, Always) and target.is_whole(trace)):
+        details["notes"] = ("The file has too few rounds or trials to judge the claim itself.",)
         return job.result("not-refuted", f"survives this counterexample {at}no fault", **details)
     attempt = target.assess(trace)
     sides = _sides(claim, attempt.measures, attempt.broken_at is not None)

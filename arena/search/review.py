@@ -11,7 +11,7 @@ from arena.players.calls import reporting_rules
 from arena.players.constructors import reject_unused
 from arena.protocols.behaviour import same
 from arena.search.context import Search
-from arena.search.contracts import Contract
+from arena.search.contracts import UNHEARD, Contract
 from arena.search.jobs import Job
 from arena.search.target import Found, Target
 
@@ -40,6 +40,8 @@ def review(job: Job, is_stand_in: bool) -> None:
     except Found as found:
         if not is_stand_in:
             raise found.fault or Fault("learner", "") from None
+    if UNHEARD in statistics.notes:
+        raise UsageError(UNHEARD)
     if not played and (statistics.doubt or not is_stand_in):
         raise UsageError(f"No match could be played to its end. {statistics.doubt}")
 

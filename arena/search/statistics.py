@@ -15,6 +15,10 @@ from arena.model.numbers import Interval
 from arena.model.records import Params
 
 CHECKS = "contract checks"
+BLURRED = (
+    "the claim's sides are so small that the tolerance for rounding hides their difference. Scale "
+    "them up."
+)
 
 _OVERDRAFT = 20_000
 """Steps past the budget in which a search that has judged nothing may still find a legal match."""
@@ -51,8 +55,8 @@ class Statistics:
     doubt: str = ""
     """Why the last of those was not."""
     could_fail: bool = False
-    is_blurred: bool = False
-    """Only the tolerance for rounding saved the claim, where its sides were far apart."""
+    blind_spot: str = ""
+    """Why some match that may well break the claim could not be held against it."""
     method: str = CHECKS
     steps: collections.Counter[str] = attrs.field(factory=collections.Counter)
     checks: dict[str, str] = attrs.field(factory=dict)

@@ -23,10 +23,12 @@ from arena.protocols.setups import Setup
 from arena.protocols.traces import Trace
 from arena.search.jobs import Job, Strategy
 from arena.search.objective import Maximum, Slack
-from arena.search.statistics import Statistics, nearness
+from arena.search.statistics import BLURRED, Statistics, nearness
 
 _KEPT = 4
 """How many of the best matches are kept for other methods to start from."""
+_SMALL = 4
+"""Up to this rank, a match that outruns its budget is taken to be endless, and not just long."""
 _UNMEASURED = 200
 """After so many matches without a measure, and a tenth of the budget, it is taken for a slip."""
 
@@ -199,6 +201,8 @@ class Target:
         except Overrun as error:
             self.statistics.undecided(why := str(error) or "A match did not end within the budget.")
             self.statistics.note(f"Some matches were not judged. {why}".partition(" in round")[0])
+            if self.rank <= _SMALL:
+                self.statistics.blind_spot = f"some small matches never ended. {why}"
         except Fault as fault:
             if fault.blame == "nature" or fault.script is None:
                 raise
@@ -262,6 +266,10 @@ class Target:
         t = len(scores) - 1 if at is None else at
         if at is None and np.isnan([small[t], large[t]]).any():
             raise Undecided(f"the claim is undefined at {show_params(exact(t))}")
+        if at is None and scores[t] == math.inf and self.statement and self.is_whole(trace):
+            why = f"the claim divides by 0, or takes its logarithm, at {show_params(exact(t))}"
+            self.statistics.blind_spot = f"{why}. Multiply it out, as in a <= c * b."
+            raise Undecided(why)
         broken_at = None if at is None else int(exact(t).get("T", rounds))
         measures = trace.measures if len(scores) == 1 else exact(t)
         near = nearness(float(small[t]), float(large[t]))
@@ -299,8 +307,8 @@ class Target:
                 statistics.tried(params)
             if is_best:
                 statistics.approach(attempt.nearness, *claim.sides(attempt.measures), params)
-            if attempt.score > 0:
-                statistics.is_blurred |= claim.blurs(attempt.trace.values)
+            if attempt.score > 0 and claim.blurs(attempt.trace.values):
+                statistics.blind_spot = BLURRED
 
     def costs(self, attempt: Attempt) -> Array | None:
         """What each round added to the measure that the search pushes up, if that is known."""

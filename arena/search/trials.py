@@ -21,6 +21,7 @@ from arena.model.seeds import derive
 from arena.protocols.traces import Trace
 from arena.search.context import Search
 from arena.search.jobs import Strategy
+from arena.search.statistics import BLURRED
 from arena.search.target import Found, Target
 
 
@@ -100,7 +101,8 @@ class Trials:
                 target.check_ranges(trace, self.ranges)
                 value = claim.observe(values)
                 statistics.judged()
-                statistics.is_blurred |= i < 2 and claim.blurs(values)
+                if i < 2 and claim.blurs(values):
+                    statistics.blind_spot = BLURRED
             except (BrokenPromise, Undecided, Undefined) as error:
                 statistics.undecided(error)
                 value = best

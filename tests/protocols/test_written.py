@@ -1,5 +1,6 @@
 """A user's Protocol under every command."""
 
+import collections
 import inspect
 import json
 
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 
 import arena
 import arena.strategies
+import arena.testing
 from zoo.other_subjects import LeastRecentlyUsed, MergeSort, Paging, Sorting
 
 BIT = arena.Choice((0, 1))
@@ -381,3 +383,131 @@ def test_hindsight_supplies_the_comparator():
     assert fuzz(Repeats, Needle, "hit <= 0", budget=5000).verdict == "not-refuted"
     result = fuzz(Repeats, Helped, "hit <= 0", budget=5000)
     assert arena.replay(result.counterexample, learner=Repeats, problem=Helped).verdict == "refuted"
+
+
+class Probe(arena.Protocol):
+    """`start` is whatever a test passes in, and it returns the measure."""
+
+    methods = ("guess",)
+
+    @classmethod
+    def of(cls, play):
+        def start(self, nature, learner):
+            self.value = play(nature, learner)
+
+        return type("Probe", (cls,), {"start": start})
+
+    def measures(self):
+        return {"value": self.value}
+
+
+def test_an_unchecked_answer_is_a_copy():
+    class Moves:
+        def __init__(self):
+            self.w = np.zeros(1)
+
+        def guess(self):
+            return self.w
+
+        def see(self):
+            self.w += 1
+
+    def play(nature, learner):
+        w = learner.ask("guess", None)
+        learner.tell("see")
+        return w[0]
+
+    assert fuzz(Moves, Probe.of(play), "value <= 0", budget=2000).verdict == "not-refuted"
+
+
+def test_a_learner_cannot_reach_into_any_container():
+    class Doubles:
+        def guess(self, rows):
+            rows["x"].append(1)
+
+    def play(nature, learner):
+        learner.tell("guess", rows := collections.defaultdict(list))
+        return len(rows)
+
+    assert fuzz(Doubles, Probe.of(play), "value <= 0", budget=2000).verdict == "not-refuted"
+
+
+def test_a_match_that_never_ends_makes_the_pass_hollow():
+    def play(nature, learner):
+        hidden = nature.move("hidden", BIT)
+        while learner.ask("guess", BIT) != hidden:
+            pass
+        return 0
+
+    result = fuzz(Repeats, Probe.of(play), "value <= 0", budget=2000)
+    assert result.hollow and "never ended" in result.message
+
+
+def test_a_division_by_zero_makes_the_pass_hollow():
+    result = fuzz(
+        Repeats, Probe.of(lambda nature, _: nature.move("x", BIT)), "1 / value <= 9", 2000
+    )
+    assert result.hollow and "divides by 0" in result.message
+
+
+def test_a_default_is_kept_unless_the_claim_reads_it():
+    class Sized(FirstGuess):
+        def __init__(self, n=16):
+            self.n = n
+
+        def measures(self):
+            return {"size": self.n}
+
+    assert fuzz(Repeats, Sized, "size <= 16", budget=2000).verdict == "not-refuted"
+    assert fuzz(Repeats, Sized, "size <= 16 + 0 * n").verdict == "refuted"
+
+
+def test_a_probability_is_not_taken_for_a_whole_number_nor_a_seed_for_coins():
+    class Biased(FirstGuess):
+        def __init__(self, p, seed=0):
+            pass
+
+    with pytest.raises(arena.UsageError, match="interval"):
+        fuzz(Repeats, Biased, "guess <= p")
+    with pytest.raises(arena.UsageError, match="same coins"):
+        fuzz(Repeats, Biased, "P[guess > 0] <= p", params={"p": 0.5})
+
+
+def test_a_crash_is_no_fault_if_the_promise_fails_at_the_end():
+    class AllZero(Pennies):
+        def __init__(self, T):
+            super().__init__()
+            self.T, self.coins = T, []
+
+        def round(self, nature, learner):
+            self.coins.append(nature.move("coin", BIT))
+            learner.tell("see", self.coins[-1])
+            learner.ask("guess", BIT)
+            nature.require(len(self.coins) < self.T or sum(self.coins) <= self.most)
+
+    class Trusts(Repeats):
+        def see(self, coin):
+            assert coin == 0
+
+    for most, verdict in (0, "not-refuted"), (1, "fault"):
+        problem = type("Few", (AllZero,), {"most": most})
+        result = fuzz(Trusts, problem, "wins <= T", budget=5000, params={"T": 4})
+        assert result.verdict == verdict
+
+
+def test_no_coin_reaches_nature_through_the_order_of_a_choice():
+    class Shuffled(Probe):
+        def __init__(self, rng):
+            self.options = [(each,) for each in rng.permutation(2).tolist()]
+
+        def start(self, nature, learner):
+            self.value = nature.move("pick", arena.Choice(self.options)) == self.options[0]
+
+    assert fuzz(Repeats, Shuffled, "P[value > 0] <= 0.5").verdict == "not-refuted"
+
+
+def test_a_protocol_that_never_calls_the_learner_is_pointed_out():
+    silent = Probe.of(lambda nature, learner: 2**2000)
+    assert "called the learner" in fuzz(Repeats, silent, "value <= 1", budget=2000).notes[0]
+    with pytest.raises(AssertionError, match="called the learner"):
+        arena.testing.check_protocol(silent)
