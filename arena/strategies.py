@@ -8,7 +8,7 @@ from typing import Any
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from arena.model.errors import BrokenPromise, Undecided, UsageError
+from arena.model.errors import BrokenPromise, Fault, Undecided, UsageError
 from arena.model.labelled import LabelledProblem
 from arena.model.records import Match, Moves
 from arena.players.calls import reporting_rules
@@ -28,7 +28,7 @@ def examples(problem: object, **params: Any) -> st.SearchStrategy[Any]:
     """Pairs `(X, y)` that keep the problem's promise: `T` or `m` examples, or else 1 to 30.
 
     For a Protocol, a dictionary of Nature's moves for `start`, if it has any, and for each round.
-    They are legal against a learner that answers at random.
+    They are legal against a learner that answers at random, and end where it breaks a rule.
     """
     rules = Rules(Plugin.of("problem", problem))
     if rules.methods:
@@ -65,7 +65,12 @@ def _played(rules: Rules, plugin: Plugin, params: Any, *, moves: bool) -> st.Sea
         setup = setup_at(draw(st.integers(1, _MOST_ROUNDS)))
         T, seed = setup.params.get("T", 0), draw(st.integers(0, 2**32))
         with reporting_rules(), contextlib.suppress(BrokenPromise, Undecided):
-            script = setup.drawn(draw(setup.strategy(T, T)), seed)
+            try:
+                script = setup.drawn(draw(setup.strategy(T, T)), seed)
+            except Fault as fault:
+                if not moves:
+                    raise
+                script = fault.script
             return setup.public(script) if moves else setup.replay(script, seed)
         return assume(False)
 

@@ -66,7 +66,7 @@ class Always:
     def sides(self, measures: Values) -> tuple[float, float]:
         """The two sides, smaller one first, of the comparison that is nearest to failing."""
         pairs = [
-            (float(c.small.curve(measures)), float(c.large.curve(measures)))
+            (c.small.roughly(measures), c.large.roughly(measures))
             for c in self.condition.comparisons
         ]
         return max(pairs, key=lambda pair: pair[0] - pair[1])

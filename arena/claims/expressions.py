@@ -126,6 +126,13 @@ class Expression:
         with np.errstate(all="ignore"):
             return np.asarray(self._evaluate(values, ARRAYS, _as_float))
 
+    def roughly(self, values: Values) -> float:
+        """The value as a float, perhaps infinite or NaN. A part of it may be past all floats."""
+        if not math.isfinite(value := float(self.curve(values))):
+            with contextlib.suppress(Undefined):
+                return float(_as_float(self.value(values)))
+        return value
+
     def bounds(self, values: Values) -> Interval:
         """An interval that holds the value wherever the names lie within their intervals."""
         with np.errstate(all="ignore"):

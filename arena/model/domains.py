@@ -83,6 +83,9 @@ class Domain(Space):
         raise outside(value, self)
 
     def nearest(self, value: Any, /) -> Array:
+        if _is_usual(value, self.d):
+            with contextlib.suppress(BrokenPromise):
+                return self.check(value)
         x = np.zeros(self.d)
         x[: len(value)] = value[: self.d]
         return self.check(self._project(x))

@@ -171,11 +171,11 @@ class Reals(Space):
     def check(self, value: Any, /) -> float:
         if type(value) is float and self.low < value < self.high:
             return value
-        slack, plain = rounding(self.low, self.high), _scalar(value)
-        if isinstance(value, np.float32):
-            slack *= 1000
-        is_number = is_real(plain) and abs(plain) < 1e308
-        if not (is_number and self.low - slack <= plain <= self.high + slack):
+        plain, coarse = _scalar(value), 1000 if isinstance(value, np.float32) else 1
+        low, high = (
+            end + sign * coarse * rounding(end) for end, sign in ((self.low, -1), (self.high, 1))
+        )
+        if not (is_real(plain) and abs(plain) < 1e308 and low <= plain <= high):
             raise outside(value, self)
         return float(min(max(plain, self.low), self.high))
 

@@ -19,7 +19,7 @@ from arena.model.rearranging import rearranged, some_block
 from arena.model.scripts import Cue, Move, Script, blocks, clutter, column_of, key_of
 from arena.model.spaces import Choice, Lists, Space
 from arena.protocols.game import script_of
-from arena.protocols.movers import cue, echo
+from arena.protocols.movers import Memo, cue, echo
 from arena.protocols.referee import Event, Referee
 
 Place = tuple[int, int]
@@ -237,4 +237,4 @@ def loaded(content: Mapping[str, Any]) -> Script:
     check_size("The moves", sum(len(rows) * times for rows, times in found), 8)
     rounds = (each for rows, times in found for each in [moves(row) for row in rows] * times)
     reactions = {(n, key): (n, value, None) for key, n, value in content.get("reactions", ())}
-    return Script((column_of(rounds),), moves(content["start"]), reactions)
+    return Script((column_of(rounds),), moves(content["start"]), reactions, Memo())

@@ -25,6 +25,10 @@ _REDRAW: Any = object()
 _LONGEST_BUFFER = 256
 
 
+class Memo(dict[int, tuple[Move, Space, Any]]):
+    """As the hint of a script from a file: what each move came to in the space that it last met."""
+
+
 class Scripted(Mover):
     """With a seed to `repair` by, a move that is missing or illegal is replaced, and else refused.
 
@@ -61,8 +65,15 @@ class Scripted(Mover):
         if move and move[1] is not _REDRAW:
             if move[2] == space:
                 return move[1]
-            with contextlib.suppress(BrokenPromise if self.patience else ()):  # type: ignore[arg-type]
-                return self._carried_over(move, space)
+            memo = self._script.hint if type(self._script.hint) is Memo else Memo()
+            if (known := memo.get(id(move))) and known[1] == space:
+                return known[2]
+            try:
+                memo[id(move)] = move, space, (value := self._carried_over(move, space))
+                return value
+            except BrokenPromise:
+                if not self.patience:
+                    raise
         if not self.patience:
             raise BrokenPromise(f"it has no move `{name}` in round {self._round}")
         if space.size == 0:
@@ -85,16 +96,17 @@ class Scripted(Mover):
     def _carried_over(self, move: Move, space: Space) -> Any:
         """A move that was made for another space, or that comes from a file."""
         name, value, old = move
-        with contextlib.suppress(BrokenPromise if old else ()):  # type: ignore[arg-type]
-            try:
-                return space.check(value if old else space.load(value))
-            except (TypeError, KeyError, ZeroDivisionError):
-                raise BrokenPromise(f"its move `{name}` is not in {space}") from None
-            except BrokenPromise:
-                if not self.patience:
-                    raise
+        meter.steps += 0.5
         try:
-            return space.nearest(space.load(old.store(value) if old else value))
+            if old is not None:
+                with contextlib.suppress(BrokenPromise):
+                    return space.check(value)
+            loaded = space.load(old.store(value) if old else value)
+            if self.patience:
+                with contextlib.suppress(BrokenPromise):
+                    return space.check(loaded)
+                loaded = space.nearest(loaded)
+            return space.check(loaded)
         except (TypeError, ValueError, IndexError, KeyError, ZeroDivisionError):
             raise BrokenPromise(f"its move `{name}` is not in {space}") from None
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import inspect
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
@@ -39,6 +40,8 @@ from arena.protocols.trees import Tree
 from arena.protocols.written import built, declared_ranges, intervals, mentioned
 
 _MOST_ROUNDS = 200_000
+_PROPOSED = 0.7
+"""The share of scripts that start from a protocol's own hard instances, if it has any."""
 _PREFIX_GROWTH = 1.4
 """Measures may cost as much as the match, so prefixes are read at lengths this far apart."""
 
@@ -80,7 +83,8 @@ class Role:
         if any(self.styles.values()):
             return self.style_of(nature) != "general"
         words = {word for each in functions_of(rules) for word in each.__code__.co_consts}
-        own = {f.__name__ for f in functions_of(nature.factory) if f.__code__.co_argcount == 2}
+        methods = inspect.getmembers(nature.factory, inspect.isfunction)
+        own = {name for name, method in methods if method.__code__.co_argcount == 2}
         return bool(own & {ANY_MOVE, *words})
 
 
@@ -174,6 +178,11 @@ class Setup:
         functions = functions_of(getattr(self.problem, "protocol", None))
         requires = any("require" in each.__code__.co_names for each in functions)
         return int(self.problem.params.get("T", 0)) if requires and self.has_rounds else 0
+
+    @property
+    def knows_hard_instances(self) -> bool:
+        """Are its proposals worth more as they are than cut into patterns?"""
+        return isinstance(self.problem, Written) and defines(self.problem.protocol, "propose")
 
     @property
     def narrows(self) -> bool:
@@ -380,9 +389,8 @@ class Setup:
 
     def propose(self, rng: np.random.Generator, rounds: int) -> Script:
         """A script to try. Its moves are drawn as it is played, when their spaces are known."""
-        assert isinstance(self.problem, Written)
         proposed: dict[str, Any] = {}
-        if defines(self.problem.protocol, "propose") and rng.random() < 0.6:
+        if self.knows_hard_instances and rng.random() < _PROPOSED:
             referee = Referee(self, Scripted(Script()), 0)
             found = referee.consult("propose", rng)
             if not isinstance(found, Mapping) or not all(map(np.iterable, found.values())):

@@ -12,8 +12,8 @@ import attrs
 import numpy as np
 
 from arena.claims.claim import OnAverage
-from arena.claims.parameters import MOST_POINTS, checked, show_params
-from arena.model.errors import ArenaError, BrokenPromise, Misfit, Unfit, UsageError
+from arena.claims.parameters import COUNTS, MOST_POINTS, checked, show_params
+from arena.model.errors import ArenaError, BrokenPromise, Misfit, Unfit, UsageError, suggestion
 from arena.model.records import Params
 from arena.model.scripts import Script
 from arena.model.seeds import derive, stream
@@ -52,6 +52,12 @@ class Search:
         told = self.learner.wanted | space.rules.wanted | space.where.names | space.grid.inputs
         # If nobody knows T, a prefix of a match is a match too, and every round can be judged.
         self.elastic = "T" in {*self.open} & {*self.role.sizes} - told and not self.is_average
+        known = told.union(self.role.sizes, nature.wanted if nature else ())
+        for name in sorted(COUNTS.keys() & {*self.open} - known):
+            raise UsageError(
+                f"The claim reads {name}, which neither {space.rules.name} nor the learner has. "
+                f"{suggestion(name, known)} To make it a parameter, give -p {name}=..."
+            )
         if self.elastic:
             self.open.remove("T")
         for name in sorted(space.guessed & {*self.open}):
@@ -147,7 +153,9 @@ class Search:
         ladders = [space.ladders[name] for name in self.open]
         sized = space.counts | space.grid.inputs | space.where.names
         free = [i for i, n in enumerate(self.open) if n not in sized and "T" in self.role.sizes]
-        steps = climb([len(each) for each in ladders], stream(self.seed, "ladders"), free)
+        # A live learner shows what a long match would do. Else only a long match does.
+        along = self.open.index("T") if "T" in self.open and not self.role.setup.live else None
+        steps = climb([len(each) for each in ladders], stream(self.seed, "ladders"), free, along)
         pairs = ((step, given) for step in steps for given in space.grid.points())
         unranked, refusals = {"T", "m", *space.grid.intervals}, []
         targets: dict[str, tuple[Target, bool]] = {}

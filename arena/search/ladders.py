@@ -69,12 +69,18 @@ class Step(NamedTuple):
     searched: bool
 
 
-def climb(lengths: Sequence[int], rng: np.random.Generator, free: Collection[int]) -> list[Step]:
+def climb(
+    lengths: Sequence[int],
+    rng: np.random.Generator,
+    free: Collection[int],
+    along: int | None = None,
+) -> list[Step]:
     """Points from the smallest upward, each one step past an earlier one.
 
     A large grid is crossed by a few paths: the diagonal, and others along which one parameter
     climbs to its top while the rest stop early. The `free` ladders do not change what a match
-    costs, so half of the paths jump about on them.
+    costs, so half of the paths jump about on them. The ladder `along` is also climbed with
+    all the others at their first value, and at their second.
     """
     if math.prod(lengths) <= _WHOLE_GRID:
         grid = itertools.product(*map(range, lengths))
@@ -92,11 +98,14 @@ def climb(lengths: Sequence[int], rng: np.random.Generator, free: Collection[int
         stops[leaders[p % len(leaders)]] = longest
         tops = [min(stop, n - 1) for stop, n in zip(stops, lengths, strict=True)]
         paths.append([tuple(min(t, top) for top in tops) for t in range(longest)])
+    for rest in (0, 1) if along is not None else ():
+        tops = [n - 1 if i == along else min(rest, n - 1) for i, n in enumerate(lengths)]
+        paths.append([tuple(min(t, top) for top in tops) for t in range(longest)])
     searched: dict[tuple[int, ...], bool] = {}
     for t in range(longest):
         for p, path in enumerate(paths):
             wanted = t < 4 or (t + p) % (2 if t < 12 else 3) == 0
-            jumps = free if t >= 4 and p % 2 else ()
+            jumps = free if t >= 4 and p % 2 and p <= _PATHS else ()
             point = tuple(
                 int(rng.integers(lengths[i])) if i in jumps else at for i, at in enumerate(path[t])
             )

@@ -19,6 +19,7 @@ from arena.model.numbers import Interval
 from arena.model.seeds import derive, stream
 from arena.search.context import Search
 from arena.search.instances import Instances
+from arena.search.jobs import Strategy
 from arena.search.scheduler import Method, Scheduler
 from arena.search.target import Found, Target
 from arena.search.trials import Trials
@@ -27,6 +28,8 @@ _KEPT = 60
 _SCREEN_STEPS = 1500
 _SHRINK_STEPS = 150_000
 _SEASONED = 20
+_HARMLESS = -1e9
+_CLEARED, _GUILTY = -2.5, 5.0
 _SUSPECT = 2.0
 """Standard errors past the bound at which an instance is frozen and its test begins."""
 
@@ -91,7 +94,8 @@ class Race:
         self._tests = 0
 
     def _entries(self, target: Target, rng: np.random.Generator) -> Iterator[None]:
-        while not (self.statistics.matches and math.isinf(self._fewest(target, target.ranges()))):
+        is_harmless = math.isinf(self._fewest(target, target.ranges()))
+        while not (is_harmless and self.statistics.could_fail):
             self.enter(self.instances.fresh(target))
             yield
 
@@ -107,21 +111,32 @@ class Race:
         turns, explored, shared = self._scheduler.turns(self.search.targets()), 0.0, 0.0
         while self.statistics.may_go_on:
             before = meter.steps
-            if not self.runners or explored < self._share() * shared:
+            leader = self._leader()
+            if leader is None or explored < self._share() * shared:
                 if self.runners and self.rng.random() < 0.4:
                     self.enter(self._offspring())
                 elif next(turns, True):
                     break
                 explored += meter.steps - before
-                shared += meter.steps - before
+                shared += (meter.steps - before) / (1 if leader else self._share())
             else:
-                leader = max(self.runners, key=lambda each: each.z)
-                if leader.z < 0.7 or self.rng.random() < 0.2:
-                    leader = max(self.runners, key=lambda each: each.hope)
                 self.advance(leader)
                 # While an instance looks guilty, its trials go nearly uninterrupted.
                 shared += (meter.steps - before) * (0.1 if leader.test and leader.z > 2.5 else 1)
+        # To stop now would hide what is all but proved.
+        for runner in sorted(self.runners, key=lambda each: -each.z)[:1]:
+            while runner.z > _GUILTY and self.budget.left > -self.budget.total / 2:
+                self.advance(runner)
         self._report()
+
+    def _leader(self) -> Runner | None:
+        """The most suspect instance, or else the one that might be. None if all are cleared."""
+        leader = max(self.runners, key=lambda each: each.z, default=None)
+        if leader is None or leader.z < _CLEARED:
+            return None
+        if leader.z < 0.7 or self.rng.random() < 0.2:
+            return max((r for r in self.runners if r.z >= _CLEARED), key=lambda each: each.hope)
+        return leader
 
     def _share(self) -> float:
         """The part of the work that goes to new instances. A large budget is for confirming."""
@@ -155,6 +170,11 @@ class Race:
     def enter(self, trials: Trials | None) -> Runner | None:
         if trials is None:
             return None
+        if isinstance(trials.case, Strategy):
+            # A Nature that is not frozen has new coins in each trial, so it is only one instance.
+            known = (r for r in self.runners if r.trials.target is trials.target)
+            for runner in (r for r in known if _nature(r.trials) is trials.case.nature):
+                return runner if self._run(runner, 1, 0) else None
         runner = Runner(trials, int(self.rng.integers(2**48)), self.statistics.method)
         rare = isinstance(runner.claim.quantity, Condition) and min(runner.bound, 1 - runner.bound)
         count = int(min(40, 4 + 1 / max(rare, 0.01))) if rare else 3
@@ -163,7 +183,7 @@ class Race:
         if trials.target.setup.unplayed:
             self._witnesses.add(trials.last.witness)
         if math.isinf(fewest := self._fewest(trials.target, trials.ranges)):
-            return None
+            runner.z = runner.hope = runner.fitness = _HARMLESS
         if fewest * runner.steps / runner.count < self.budget.total / 2:
             self.statistics.tried(trials.target.setup.params)
         self.runners.append(runner)
@@ -191,6 +211,7 @@ class Race:
         steps = max(_SCREEN_STEPS, min(self.budget.left, self.budget.total / 50))
         if not self._run(runner, max(8, runner.count // 3), steps):
             self.runners.remove(runner)
+            runner.z = -math.inf
         elif runner.confirmed:
             raise _found(self._simplest(runner))
 
@@ -244,6 +265,10 @@ class Race:
                 )
             if len(unmet := setup.unplayed.keys() - self._witnesses) == 1:
                 self.statistics.note(setup.unplayed[unmet.pop()])
+
+
+def _nature(trials: Trials) -> object:
+    return trials.case.nature if isinstance(trials.case, Strategy) else None
 
 
 def _found(runner: Runner) -> Found:

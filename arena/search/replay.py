@@ -94,6 +94,9 @@ def _once(trials: Trials, example: Counterexample) -> Result:
         "story": _story(target, script, example.seed, trace.witness)
     }
     is_plain = "T" not in parse_claim(example.claim).names and trace.script.rounds == target.T
+    stored = trials.case if isinstance(trials.case, Script) and not example.is_original else None
+    if stored and target.setup.store(trace.script) != target.setup.store(stored):
+        details["notes"] = ("Some moves did not fit this learner's answers, and were replaced.",)
     at, claim = _at(example, "T" * is_plain), target.statement
     if not (isinstance(claim, Always) and target.is_whole(trace)):
         details["notes"] = ("The file has too few rounds or trials to judge the claim itself.",)

@@ -266,10 +266,14 @@ class Target:
         t = len(scores) - 1 if at is None else at
         if at is None and np.isnan([small[t], large[t]]).any():
             raise Undecided(f"the claim is undefined at {show_params(exact(t))}")
-        if at is None and scores[t] == math.inf and self.statement and self.is_whole(trace):
-            why = f"the claim divides by 0, or takes its logarithm, at {show_params(exact(t))}"
-            self.statistics.blind_spot = f"{why}. Multiply it out, as in a <= c * b."
-            raise Undecided(why)
+        if at is None and scores[t] == math.inf and isinstance(self.statement, Always):
+            small, large = small.copy(), large.copy()
+            small[t], large[t] = self.statement.sides(exact(t))
+            scores[t] = small[t] - large[t]
+            if scores[t] == math.inf and self.is_whole(trace):
+                why = f"the claim divides by 0, or takes its logarithm, at {show_params(exact(t))}"
+                self.statistics.blind_spot = f"{why}. Multiply it out, as in a <= c * b."
+                raise Undecided(why)
         broken_at = None if at is None else int(exact(t).get("T", rounds))
         measures = trace.measures if len(scores) == 1 else exact(t)
         near = nearness(float(small[t]), float(large[t]))

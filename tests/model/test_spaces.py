@@ -52,6 +52,8 @@ def test_a_finite_space_lists_each_value_once(space):
         (arena.Reals(0, 1), np.nan),
         (arena.Reals(0, np.inf), np.inf),
         (arena.Reals(0, 1), 1.001),
+        (arena.Reals(0, 1e12), -5.0),
+        (arena.Reals(0, np.inf), -5.0),
         (arena.Choice([0, 1]), np.array([0, 1])),
         (arena.Choice([0, 1]), None),
         (arena.Lists(arena.Integers(0, 1), 2), [0]),

@@ -339,7 +339,8 @@ class AlwaysOne:
 
 def test_moves_are_repaired_for_a_mended_learner_and_refused_for_the_original():
     file = fuzz(Repeats, Chased, "total <= T").counterexample
-    assert arena.replay(file, learner=AlwaysOne).verdict == "not-refuted"
+    mended = arena.replay(file, learner=AlwaysOne)
+    assert mended.verdict == "not-refuted" and "replaced" in mended.notes[0]
     content = json.loads(file.read_text())
     content["rounds"] = [{"moves": [[["step", 99]]]}]
     file.write_text(json.dumps(content))
@@ -448,6 +449,18 @@ def test_a_division_by_zero_makes_the_pass_hollow():
         Repeats, Probe.of(lambda nature, _: nature.move("x", BIT)), "1 / value <= 9", 2000
     )
     assert result.hollow and "divides by 0" in result.message
+
+
+def test_a_size_that_only_the_claim_reads_is_a_slip():
+    with pytest.raises(arena.UsageError, match=r"reads n, which neither .* Did you mean 'N'"):
+        fuzz("hedge", "experts", "regret <= sqrt(T * log(n) / 2)")
+    with pytest.raises(arena.UsageError, match="reads T, which neither"):
+        fuzz(MergeSort, Sorting, "comparisons <= T")
+
+
+def test_a_bound_with_a_part_beyond_all_floats_is_no_division_by_zero():
+    result = fuzz(Repeats, Pennies, "wins <= T + T * log(4) - log(comb(2 * T, T))", 9000)
+    assert result.verdict == "not-refuted" and not result.hollow
 
 
 def test_a_default_is_kept_unless_the_claim_reads_it():
