@@ -31,6 +31,7 @@ _Z_FAILS = 3.0
 _CANDIDATES = 24
 _WINDOW = 12
 _HARDEST = 2
+_SMALL = 32
 
 
 @attrs.frozen
@@ -166,7 +167,7 @@ class _Scan:
         for zoom in range(40):
             found = self._estimate()
             low, high = found.low, found.high or 2 * max(self.at)
-            if meter.steps > stop or low >= high:
+            if meter.steps > stop or (low >= high and zoom > 3):
                 break
             # Go a little past the top, where a lone failure may lie above the first success.
             window = np.geomspace(low, max(high + 2, math.ceil(high * 1.08)), _WINDOW).round()
@@ -177,6 +178,9 @@ class _Scan:
             ):
                 with contextlib.suppress(Unfit):
                     self._open(m, self._target(m), share / 6)
+            # At small sizes the hardest instance changes from one m to the next.
+            if zoom in (1, 3) and found.m and found.m <= _SMALL:
+                self._race(found.m, 8 * share)
             doubtful = [m for m in self.at if m >= low and self.at[m] and self._z(m) > -1.25 * _Z]
             for m in doubtful:
                 self._refine(m, 3 * share / len(doubtful))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import collections
 import io
 import re
 from collections.abc import Callable, Sequence
@@ -68,6 +69,13 @@ class Dataset:
                 f"{self.place(spellings.index(extra))}: {extra!r} is one label more than the "
                 f"problem's {len(labels)}."
             )
+        for each in (each for each in distinct if is_number(each) and float(each) % 1):
+            where = self.place(spellings.index(each))
+            raise UsageError(f"{where}: {each} is no class. Choose the column with --label.")
+        counts = collections.Counter(spellings)
+        for each in [each for each in distinct if counts[each] == 1][:3]:
+            where = self.place(spellings.index(each))
+            self.notes.append(f"{where}: {each!r} was taken for a class of one row.")
         distinct.sort(key=float if all(map(is_number, distinct)) else str)
         own = {str(label): label for label in labels}
         names = own if own.keys() >= {*distinct} else dict(zip(distinct, labels, strict=False))
