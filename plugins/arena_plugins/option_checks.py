@@ -43,3 +43,17 @@ def fraction(_: object, field: attrs.Attribute[Any], value: object) -> None:
 def switch(_: object, field: attrs.Attribute[Any], value: object) -> None:
     if value not in (True, False):
         raise UsageError(f"{field.name} must be true or false, not {value!r}.")
+
+
+def check_whole(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
+    if not (least <= (number := _number(value)) <= most and number % 1 == 0):
+        limit = f"from {least} to {most:,}" if math.isfinite(most) else f"of at least {least}"
+        raise UsageError(f"{name} must be a whole number {limit}, not {value!r}.")
+    return int(number)
+
+
+def check_scale(name: str, value: object) -> float:
+    """A length or a curvature. Within these limits a product of a few is still a float."""
+    if not 1e-30 <= (number := _number(value)) <= 1e30:
+        raise UsageError(f"{name} must be positive, from 1e-30 to 1e30, not {value!r}.")
+    return number

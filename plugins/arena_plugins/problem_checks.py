@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from arena import ConceptClass, LabelledProblem, Problem, Unfit
+from arena import ConceptClass, LabelledProblem, Problem, Protocol, Unfit
 
 
 def labelled(problem: Problem) -> LabelledProblem:
@@ -15,3 +15,7 @@ def concept_class(problem: Problem) -> ConceptClass:
     if not isinstance(problem, ConceptClass):
         raise Unfit(f"This player needs a concept class, and {problem.name} promises none.")
     return problem
+
+
+def is_protocol(problem: Problem, *kinds: type[Protocol]) -> bool:
+    return issubclass(getattr(problem, "protocol", object), kinds)

@@ -46,7 +46,12 @@ class AdaHedge:
         return float(self.weights.dot(x))
 
     def update(self, x: Array, y: float) -> None:
-        losses = np.abs(x - y) ** self.exponent
+        self.observe(np.abs(x - y) ** self.exponent)
+
+    def act(self) -> Array:
+        return self.weights
+
+    def observe(self, losses: Array) -> None:
         self.totals += losses
         mix_loss = self._mix()[1] - self.mixed
         self.gap += max(0.0, self.weights.dot(losses) - mix_loss)

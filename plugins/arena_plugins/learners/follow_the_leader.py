@@ -33,3 +33,9 @@ class FollowTheLeader:
 
     def update(self, x: Array, y: float) -> None:
         self.totals += np.abs(x - y) ** self.exponent
+
+    def act(self) -> Array:
+        return 1.0 * (np.arange(self.N) == self.totals.argmin())
+
+    def observe(self, losses: Array) -> None:
+        self.totals += losses

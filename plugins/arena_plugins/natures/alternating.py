@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from arena import Array, Problem
+from arena import Array, Game, Problem
 from arena_plugins.problems.experts import rival_experts
 
 
@@ -22,3 +22,7 @@ class Alternating:
         self.played += count
         X = np.where(past == 0, experts[::-1] / self.N, experts == -past % self.N)
         return X, np.zeros(count, dtype=np.int64)
+
+    def losses(self, game: Game) -> Array:
+        X, y = self.examples(1)
+        return np.asarray(abs(X[0] - y[0]), dtype=float)

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from arena import Array, Problem
+from arena import Array, Game, Problem
 from arena_plugins.problems.experts import rival_experts
 
 
@@ -24,3 +24,7 @@ class FairCoins:
         coins[:, 0] = 0
         experts = np.arange(self.N)
         return coins[:, experts // 2] ^ (experts % 2), y
+
+    def losses(self, game: Game) -> Array:
+        X, y = self.examples(1)
+        return np.asarray(abs(X[0] - y[0]), dtype=float)

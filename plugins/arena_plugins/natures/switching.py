@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from arena import Array, Problem, UsageError
+from arena import Array, Game, Problem, UsageError
 from arena_plugins.option_checks import check_positive
 from arena_plugins.problems.experts import rival_experts
 
@@ -41,3 +41,7 @@ class Switching:
         wrong = np.arange(self.N) != self.reigning[reigns, None]
         y = self.rng.integers(2, size=count)
         return wrong ^ y[:, None], y
+
+    def losses(self, game: Game) -> Array:
+        X, y = self.examples(1)
+        return np.asarray(abs(X[0] - y[0]), dtype=float)

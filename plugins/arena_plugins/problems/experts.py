@@ -21,6 +21,8 @@ from arena import (
     absolute_loss,
     squared_loss,
 )
+from arena_plugins.problem_checks import is_protocol
+from arena_plugins.problems.actions import Actions
 
 _MOST_LISTED_EXPERTS = 8
 
@@ -49,7 +51,7 @@ class Experts(LabelledProblem):
     """Predict a bit from the advice of N experts, with absolute loss and regret to the best.
 
     The advice is x in [0,1]^N, and a prediction in [0,1] is the probability of saying 1. Nature
-    promises nothing. In a claim, the best expert's loss is `loss - regret`.
+    promises nothing. The best expert's loss is `best_loss`.
     """
 
     N: int = 2
@@ -86,15 +88,15 @@ class Experts(LabelledProblem):
 
     def ranges(self, role: str) -> dict[str, Interval]:
         ranges = super().ranges(role)
-        return {**ranges, "regret": Interval(-1, 1)} if role == "online" else ranges
+        compared = {"regret": Interval(-1, 1), "best_loss": Interval(0, 1)}
+        return ranges | compared if role == "online" else ranges
 
     def gains(self, state: Standings, X: Array, y: Array, predictions: Array) -> dict[str, Array]:
         gains = super().gains(state, X, y, predictions)
         rise = (state.gaps + self.loss(y[:, None], X).cumsum(axis=0)).min(axis=1)
         if len(y) > 1:
             rise = np.diff(rise, prepend=0.0)
-        gains["regret"] = gains["loss"] - rise
-        return gains
+        return gains | {"regret": gains["loss"] - rise, "best_loss": rise}
 
     def least_risk(self, distribution: Distribution) -> float | None:
         """The risk of the best expert."""
@@ -164,9 +166,10 @@ class SquaredExperts(Experts):
 
 
 def rival_experts(problem: Problem) -> int:
-    """The number of experts, for a Nature that plays them off against each other."""
-    if not isinstance(problem, Experts):
+    """The number of experts or actions, for a Nature that plays them off against each other."""
+    if not (isinstance(problem, Experts) or is_protocol(problem, Actions)):
         raise Unfit(f"This Nature gives experts' advice, and {problem.name} has no experts.")
-    if problem.N < 2:
+    N: int = problem.N if isinstance(problem, Experts) else problem.params["N"]
+    if N < 2:
         raise Unfit("This Nature needs at least two experts.")
-    return problem.N
+    return N

@@ -30,9 +30,10 @@ _LARGEST = 1e50
 class LinearRegression(LabelledProblem):
     """Predict a real y from x in R^d, with squared loss and regret to the best linear function.
 
-    Regret is against the least of Σ(u·x − y)² + a|u|² over all u, and excess risk against the
-    least risk of any u. Nature keeps |x| ≤ R and |y| ≤ Y. A bound that is not given is not imposed,
-    and with neither, `iid` draws Gaussian inputs and noise. Predictions may be any reals.
+    Regret is against `best_loss`, the least of Σ(u·x − y)² + a|u|² over all u, and excess risk
+    against the least risk of any u. Nature keeps |x| ≤ R and |y| ≤ Y. A bound that is not given is
+    not imposed, and with neither, `iid` draws Gaussian inputs and noise. Predictions may be any
+    reals.
     """
 
     d: int = 1
@@ -83,11 +84,11 @@ class LinearRegression(LabelledProblem):
         loss, excess = Interval(0, math.inf), Interval(-(self.labels.high**2), math.inf)
         if role == "fit":
             return {"risk": loss, "excess_risk": excess, "training_error": loss}
-        return {"loss": loss, "regret": excess}
+        return {"loss": loss, "regret": excess, "best_loss": Interval(0, -excess.low)}
 
     def gains(self, state: Ridge, X: Array, y: Array, predictions: Array) -> dict[str, Array]:
-        loss = self.loss(y, predictions)
-        return {"loss": loss, "regret": loss - state.rises(X, y)}
+        loss, rises = self.loss(y, predictions), state.rises(X, y)
+        return {"loss": loss, "regret": loss - rises, "best_loss": rises}
 
     def least_risk(self, distribution: Distribution) -> float | None:
         if not isinstance(distribution, FiniteDistribution):

@@ -1,0 +1,14 @@
+from __future__ import annotations
+
+from arena_plugins.online.two_sided import TwoSided
+
+
+class OneWay(TwoSided):
+    """Make the same extreme move in every round, which charges a learner for its caution.
+
+    It is the worst case of Laplace's and of Krichevsky and Trofimov's rules, and of the universal
+    portfolio on two assets.
+    """
+
+    def sign(self, t: int) -> float:
+        return 1.0

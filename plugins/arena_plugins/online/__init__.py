@@ -1,0 +1,1 @@
+"""Mathematics that the full-information problems and their players share."""
