@@ -95,8 +95,8 @@ class GradientDescent:
             self.w = start * self.radius * (np.arange(problem.params["d"]) == 0)
         else:
             raise Unfit(
-                "Gradient descent plays experts and regression, actions and convex losses on a ball, "
-                f"not {problem.name}."
+                "Gradient descent plays experts and regression, actions and convex losses on a "
+                f"ball, not {problem.name}."
             )
         self.eta = float(eta or (1 + start) * self.radius / (steepest * math.sqrt(T)))
 

@@ -10,13 +10,14 @@ import numpy as np
 
 from arena import Array, Ball, Protocol
 from arena_plugins.online.balls import norm
-from arena_plugins.online.signs import hard_signs
+from arena_plugins.online.signs import HORIZONS, hard_signs
 from arena_plugins.option_checks import check_scale
 
 LADDERS: Mapping[str, Sequence[float]] = {
-    "d": (1, 2, 3, 4, 8, 16, 33),
+    "d": (1, 2, 3, 16),
     "G": (1, 2, 0.5, 10),
 }
+"""The hard instances need at most three dimensions. A larger one tells norms apart."""
 
 
 @attrs.frozen
@@ -41,7 +42,11 @@ class OnBall(Protocol):
     """Points lie in the ball of diameter D around 0, on which no loss is steeper than G."""
 
     methods = ("act", "observe")
-    ladders: ClassVar[Mapping[str, Sequence[float]]] = {**LADDERS, "D": (2, 1, 0.25, 10)}
+    ladders: ClassVar[Mapping[str, Sequence[float]]] = {
+        **LADDERS,
+        "T": HORIZONS,
+        "D": (2, 1, 0.25, 10),
+    }
 
     def __init__(self, T: int, d: int, D: float, G: float) -> None:
         self.T, self.D, self.G = T, check_scale("D", D), check_scale("G", G)

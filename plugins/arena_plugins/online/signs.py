@@ -6,6 +6,10 @@ import numpy as np
 
 from arena import Array
 
+HORIZONS = (1, 2, 4, 9, 24, 65, 129, 300, 1025, 2049)
+"""Fewer than the usual values of T, so that each long match gets more of a search's budget. A wrong
+rate shows only once it has outgrown the bound's constant, and exp(−t) underflows at t = 745."""
+
 _LONGEST_OPEN = 512
 """The most signs that are drawn for a match whose length is not known."""
 
@@ -21,8 +25,10 @@ def hard_signs(rng: np.random.Generator, T: int | None = None) -> Array:
     """One of the sequences that lower bounds are made of."""
     T = T or int(_LONGEST_OPEN ** rng.uniform(0.3, 1))
     rounds = np.arange(T)
-    # Most thresholds lie near √T, or at a share of T, so lengths are drawn on a log scale.
-    length = int((T + 1) ** rng.random())
+    # A tuned learner takes about √T rounds to change its mind, so half of the lengths are near that.
+    length = max(
+        1, int((T + 1) ** rng.random() if rng.random() < 0.5 else T**0.5 * rng.uniform(0.5, 2))
+    )
     families = {
         "constant": lambda: np.ones(T),
         "zigzag": lambda: zigzag(T),

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from arena import Array, Box, LearnerSide, NatureSide, Protocol, Simplex, check_size
-from arena_plugins.online.signs import hard_signs
+from arena_plugins.online.signs import HORIZONS, hard_signs
 from arena_plugins.option_checks import check_up_to, check_whole
 
 
@@ -23,7 +23,8 @@ class Actions(Protocol):
 
     methods = ("act", "observe")
     ladders: ClassVar[Mapping[str, Sequence[float]]] = {
-        "N": (2, 3, 4, 5, 8, 9, 16, 17, 32, 64, 65, 128, 256, 257, 1024),
+        "T": HORIZONS,
+        "N": (2, 3, 4, 9, 65, 257),
         "switches": (1, 2, 3, 5, 8),
         "top": (1, 2, 3, 8),
     }
@@ -141,6 +142,14 @@ class DelayedActions(Actions):
         self.score(p, self.waiting[-1])
         if len(self.waiting) > self.delay:
             learner.tell("observe", self.waiting.popleft())
+
+    def propose(self, rng: np.random.Generator) -> dict[str, list[Array]]:
+        """Often a duel that turns just as the learner hears who was winning."""
+        if rng.random() < 0.5:
+            return super().propose(rng)
+        block = int((self.delay + 1) * rng.uniform(1, 2))
+        turns = (np.arange(self.T)[:, None] + block // 2) // block
+        return {"losses": list(1.0 * ((turns + np.arange(self.N)) % 2))}
 
     def position(self) -> Hashable:
         position = super().position()

@@ -9,7 +9,7 @@ import numpy as np
 
 from arena import Array, Box, BrokenPromise, Domain, LearnerSide, NatureSide, Protocol, Simplex
 from arena_plugins.online.hindsight import Tally, best_portfolio
-from arena_plugins.online.signs import hard_signs
+from arena_plugins.online.signs import HORIZONS, hard_signs
 from arena_plugins.option_checks import check_up_to
 
 
@@ -62,7 +62,8 @@ class Portfolios(Protocol):
 
     methods = ("act", "observe")
     ladders: ClassVar[Mapping[str, Sequence[float]]] = {
-        "N": (2, 3, 4, 5, 8, 16),
+        "T": HORIZONS,
+        "N": (2, 3, 4, 16),
         "c": (0.5, 0.25, 0.75, 0.1),
     }
 
