@@ -235,7 +235,7 @@ def test_a_randomised_learner_can_be_held_to_its_mean_regret(in_process):
     [
         ("hedge", "experts", {"N": 3}),
         ("hedge", "squared-experts", {"N": 3}),
-        ("least-squares", "linear-regression", {"d": 2}),
+        ("vovk-azoury-warmuth", "linear-regression", {"d": 2}),
     ],
 )
 def test_a_labelled_problem_reports_the_loss_of_its_comparator(learner, problem, params):

@@ -10,6 +10,7 @@ from scipy.integrate import quad
 from scipy.optimize import linprog
 
 import arena
+from arena_plugins.problems.actions import Actions
 from zoo.online_convex import Leader
 
 
@@ -25,7 +26,9 @@ def worst(learner, problem, options=None, budget=20_000, **params):
     return arena.worst(learner, problem=problem, params=params, options=options, budget=budget)
 
 
-@pytest.mark.parametrize(("T", "value"), enumerate([1 / 2, 1 / 2, 3 / 4, 3 / 4, 15 / 16], start=1))
+@pytest.mark.parametrize(
+    ("T", "value"), [(1, 1 / 2), (2, 1 / 2), (3, 3 / 4), (4, 3 / 4), (5, 15 / 16)]
+)
 def test_the_worst_case_of_covers_strategy_is_the_value_of_the_game(T, value, in_process):
     assert worst("minimax-actions", "actions", budget=5000, T=T).value == pytest.approx(value)
 
@@ -53,9 +56,13 @@ def solved(gaps, left):
     return best.fun, best.x[:-1]
 
 
-class BackwardInduction:
-    """It rounds each loss to 0 or 1, so it is minimax only over those."""
+class BitLosses(Actions):
+    def __init__(self, T, N):
+        super().__init__(T, N)
+        self.box = arena.Cube(N)
 
+
+class BackwardInduction:
     def __init__(self, N, T):
         self.totals, self.left = np.zeros(N), T
 
@@ -63,14 +70,13 @@ class BackwardInduction:
         return solved(tuple(self.totals - self.totals.min()), self.left)[1]
 
     def observe(self, losses):
-        self.totals, self.left = self.totals + losses.round(), self.left - 1
+        self.totals, self.left = self.totals + losses, self.left - 1
 
 
 @pytest.mark.parametrize(("T", "value"), [(1, 2 / 3), (2, 5 / 6), (3, 1)])
-def test_the_search_over_corners_finds_the_value_of_three_actions(T, value, in_process):
-    assert solved((0, 0, 0), T)[0] == pytest.approx(value)
-    case = worst(BackwardInduction, "actions", N=3, T=T)
-    assert f"corners of every space it is exactly {value:.6g}" in case.scope
+def test_the_worst_case_of_backward_induction_is_the_value_of_three_actions(T, value, in_process):
+    case = worst(BackwardInduction, BitLosses, budget=100_000, N=3, T=T)
+    assert case.exact and case.value == pytest.approx(value)
 
 
 @pytest.mark.parametrize(
@@ -156,11 +162,7 @@ def test_fixed_share_follows_a_switch_that_hedge_cannot():
 
 @pytest.mark.parametrize(("N", "T"), [(2, 2049), (3, 60), (4, 20)])
 def test_one_winning_asset_attains_the_universal_portfolios_bound(N, T):
-    class FirstWins:
-        def returns(self, game):
-            return np.eye(N)[0]
-
-    found = regret("universal-portfolio", FirstWins, "portfolios", N=N, T=T)
+    found = regret("universal-portfolio", "one-way", "portfolios", N=N, T=T)
     assert found == pytest.approx(math.log(math.comb(T + N - 1, N - 1)), rel=1e-10)
 
 

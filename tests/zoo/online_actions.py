@@ -2,6 +2,7 @@
 
 import math
 
+import attrs
 import numpy as np
 
 from arena_plugins.learners.fixed_share import FixedShare
@@ -41,6 +42,12 @@ class RateWithoutTheEight(TunedForT):
         self.rate, self.totals = math.sqrt(math.log(N) / T), np.zeros(N)
 
 
+class DelayOutsideTheRoot(TunedForT):
+    def __init__(self, N, T, delay):
+        super().__init__(N, T)
+        self.rate /= 2 * delay + 1
+
+
 class SwapsRateAndDiscount(TunedForT):
     """The theorem multiplies weights by beta**loss, and this takes beta for the rate."""
 
@@ -68,6 +75,14 @@ class ProdOfLosses(Prod):
         self.p = softmax(self.log_weights)
 
 
+class ProdWithTheWrongSign(Prod):
+    """Keeps the minus sign of the version for losses."""
+
+    def __init__(self, N, eta):
+        super().__init__(N, eta)
+        self.eta = -eta
+
+
 class SquintAddsTheVariance(Squint):
     def observe(self, losses):
         gains = self.rates[:, None] * (self.p.dot(losses) - losses)
@@ -83,6 +98,11 @@ class KeepsEveryGuess(OptimisticHedge):
         super().observe(losses)
 
 
+class ForgetsToGuess(OptimisticHedge):
+    def observe(self, losses):
+        self.totals += losses
+
+
 class CountsThisRoundAsLater(MinimaxActions):
     def __init__(self, N, T):
         super().__init__(N, T + 1)
@@ -94,11 +114,15 @@ CASES = [
     twin("hedge on actions without the 8 in its rate", RateWithoutTheEight, TUNED),
     twin("small-loss hedge takes the discount for the rate", SwapsRateAndDiscount, SMALL_LOSS),
     twin("hedge whose rate ignores the delay", TunedForT, DELAYED),
+    twin("delayed hedge with the delay outside the root", DelayOutsideTheRoot, DELAYED),
+    twin("hedge claims that a delay is free", "hedge", attrs.evolve(DELAYED, text=TUNED.text)),
     twin("fixed share with an integer division", WholeShare, *FixedShare.claims),
     twin("regret matching on the last round alone", MatchesTheLastRound, *RegretMatching.claims),
     twin("prod on losses claims the bound in regrets", ProdOfLosses, *Prod.claims),
+    twin("prod with the wrong sign", ProdWithTheWrongSign, *Prod.claims),
     twin("squint with the variance's sign wrong", SquintAddsTheVariance, *Squint.claims),
     twin("optimistic hedge keeps every guess", KeepsEveryGuess, *OptimisticHedge.claims),
+    twin("optimistic hedge forgets to guess", ForgetsToGuess, *OptimisticHedge.claims),
     twin(
         "cover's strategy counts a round too many", CountsThisRoundAsLater, *MinimaxActions.claims
     ),

@@ -105,6 +105,13 @@ class MultipliesByBeta(OnlineNewtonStep):
         self.beta = 1 / self.beta
 
 
+class NewtonStepUphill(OnlineNewtonStep):
+    """Copied from the version for portfolios, which maximises."""
+
+    def observe(self, gradient):
+        super().observe(-gradient)
+
+
 class WeighsByLinearLosses(ContinuousWeights):
     """The linear part of a loss is not exp-concave."""
 
@@ -129,6 +136,7 @@ CASES = [
     twin("coin betting stakes the plain mean", BetsThePlainMean, *CoinBetting.claims),
     twin("strongly convex descent with mu/t", MultipliesByMu, *StronglyConvexDescent.claims),
     twin("the newton step multiplies by beta", MultipliesByBeta, *OnlineNewtonStep.claims),
+    twin("the newton step goes uphill", NewtonStepUphill, *OnlineNewtonStep.claims),
     twin("continuous weights on linear losses", WeighsByLinearLosses, *ContinuousWeights.claims),
     Case(
         "anytime descent claims the fixed step's bound",

@@ -7,7 +7,7 @@ class OneWay(TwoSided):
     """Make the same extreme move in every round, which charges a learner for its caution.
 
     It is the worst case of Laplace's and of Krichevsky and Trofimov's rules, and of the universal
-    portfolio on two assets.
+    portfolio.
     """
 
     def sign(self, t: int) -> float:

@@ -26,11 +26,11 @@ class TwoSided(abc.ABC):
 
     @abc.abstractmethod
     def sign(self, t: int) -> float:
-        """In [−1, 1], for round t. A positive one is bad for the first action, axis or asset."""
+        """In [−1, 1], for round t. A positive one favours the first action or asset, or is a 1."""
 
     def losses(self, game: Game) -> Array:
         sign = self.sign(game.round)
-        return np.where(np.arange(self.params["N"]) == 0, 1 + sign, 1 - sign) / 2
+        return np.where(np.arange(self.params["N"]) == 0, 1 - sign, 1 + sign) / 2
 
     def returns(self, game: Game) -> Array:
         least = cast(Returns, game.space).least

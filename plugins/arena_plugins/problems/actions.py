@@ -81,11 +81,12 @@ class Actions(Protocol):
         return measures
 
     def ranges(self) -> dict[str, tuple[float, float]]:
-        T = self.T
+        total, either = (0, self.T), (-self.T, self.T)
         return {
-            **dict.fromkeys(("loss", "best_loss", "quantile_variance"), (0, T)),
-            **dict.fromkeys(("regret", "shifting_regret", "quantile_regret"), (-T, T)),
-            "variation": (0, 4 * T),
+            **dict.fromkeys(("loss", "best_loss"), total),
+            **dict.fromkeys(("regret", "shifting_regret"), either),
+            "variation": (0, 4 * self.T),
+            **({"quantile_regret": either, "quantile_variance": total} if self.top else {}),
         }
 
     def propose(self, rng: np.random.Generator) -> dict[str, list[Array]]:
