@@ -35,7 +35,7 @@ class FollowTheLeader:
         self.totals += np.abs(x - y) ** self.exponent
 
     def act(self) -> Array:
-        return 1.0 * (np.arange(self.N) == self.totals.argmin())
+        return np.asarray(np.arange(self.N) == self.totals.argmin(), dtype=float)
 
     def observe(self, losses: Array) -> None:
         self.totals += losses

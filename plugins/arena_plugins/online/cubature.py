@@ -45,7 +45,8 @@ def _stacked(first: Array, scales: Array, rest: Array) -> Array:
 
 def on_simplex(N: int, concentration: float, degree: int) -> tuple[Array, Array]:
     """Points and weights for the symmetric Dirichlet distribution, by breaking a stick."""
-    nodes, points, weights = _nodes(degree, N - 1), np.ones((1, 1)), np.ones(1)
+    nodes, points = _nodes(degree, N - 1), np.ones((1, 1))
+    weights: Array = np.ones(1)
     for others in range(1, N):
         share, mass = _beta_rule(nodes, concentration, others * concentration)
         points, weights = _stacked(share, 1 - share, points), np.kron(mass, weights)
@@ -54,7 +55,8 @@ def on_simplex(N: int, concentration: float, degree: int) -> tuple[Array, Array]
 
 def on_ball(d: int, degree: int) -> tuple[Array, Array]:
     """Points and weights for the uniform distribution on the unit ball, slice by slice."""
-    nodes, points, weights = _nodes(degree, d), np.ones((1, 0)), np.ones(1)
+    nodes, points = _nodes(degree, d), np.ones((1, 0))
+    weights: Array = np.ones(1)
     for others in range(d):
         share, mass = _beta_rule(nodes, 1 + others / 2, 1 + others / 2)
         x = 2 * share - 1

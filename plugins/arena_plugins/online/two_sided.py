@@ -34,13 +34,14 @@ class TwoSided(abc.ABC):
 
     def returns(self, game: Game) -> Array:
         least = cast(Returns, game.space).least
-        return np.maximum(1 - self.losses(game), least)
+        return np.asarray(np.maximum(1 - self.losses(game), least))
 
     def gradient(self, game: Game) -> Array:
         ball = cast(Ball, game.space)
         return np.where(np.arange(ball.d) == 0, self.sign(game.round) * ball.radius, 0.0)
 
-    slope = gradient
+    def slope(self, game: Game) -> Array:
+        return self.gradient(game)
 
     def y(self, game: Game) -> int:
         return int(self.sign(game.round) > 0)
