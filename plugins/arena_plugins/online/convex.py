@@ -10,7 +10,7 @@ import numpy as np
 
 from arena import Array, Ball, Protocol
 from arena_plugins.online.balls import norm
-from arena_plugins.online.signs import HORIZONS, hard_signs
+from arena_plugins.online.signs import HORIZONS, hard_signs, proposed_rounds
 from arena_plugins.option_checks import check_scale
 
 LADDERS: Mapping[str, Sequence[float]] = {
@@ -30,7 +30,7 @@ class Gradients(Ball):
 
     def hard_sequence(self, rng: np.random.Generator, T: int | None = None) -> list[Array]:
         """Hard signs along one axis, along a diagonal, or along each axis in turn."""
-        signs, kind = hard_signs(rng, T), rng.random()
+        signs, kind = hard_signs(rng, T and proposed_rounds(T, self.d)), rng.random()
         if kind < 0.75:
             way = np.ones(self.d) if kind < 0.25 else 1.0 * (np.arange(self.d) == 0)
             return list(np.outer(signs, way * self.radius / norm(way)) + 0.0)

@@ -13,6 +13,13 @@ rate shows only once it has outgrown the bound's constant, and exp(−t) underfl
 _LONGEST_OPEN = 512
 """The most signs that are drawn for a match whose length is not known."""
 
+_MOST_PROPOSED = 2**22
+"""Numbers in one proposal, which is 32 MiB. A longer match repeats it."""
+
+
+def proposed_rounds(T: int, width: int) -> int:
+    return max(1, min(T, _MOST_PROPOSED // max(width, 16)))
+
 
 def zigzag(T: int, run: int = 0) -> Array:
     """½, −1, 1, −1, …, which changes the leader in every round. The last `run` signs are equal."""
@@ -25,7 +32,7 @@ def hard_signs(rng: np.random.Generator, T: int | None = None) -> Array:
     """One of the sequences that lower bounds are made of."""
     T = T or int(_LONGEST_OPEN ** rng.uniform(0.3, 1))
     rounds = np.arange(T)
-    # A tuned learner takes about √T rounds to change its mind, so half of the lengths are near that.
+    # A tuned learner takes about √T rounds to change its mind, so half the lengths are near that.
     length = max(
         1, int((T + 1) ** rng.random() if rng.random() < 0.5 else T**0.5 * rng.uniform(0.5, 2))
     )

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from arena import Array, Box, LearnerSide, NatureSide, Protocol, Simplex, check_size
-from arena_plugins.online.signs import HORIZONS, hard_signs
+from arena_plugins.online.signs import HORIZONS, hard_signs, proposed_rounds
 from arena_plugins.option_checks import check_up_to, check_whole
 
 
@@ -91,18 +91,19 @@ class Actions(Protocol):
 
     def propose(self, rng: np.random.Generator) -> dict[str, list[Array]]:
         """A duel of two camps, one good action at a time, one bad one in turn, or noise."""
-        kind, actions, rounds = rng.random(), np.arange(self.N), np.arange(self.T)[:, None]
+        T = proposed_rounds(self.T, self.N)
+        kind, actions, rounds = rng.random(), np.arange(self.N), np.arange(T)[:, None]
         if kind < 0.55:
             camp = actions < rng.choice([1, self.top or 1, self.N // 2])
-            losses = (1 + np.outer(hard_signs(rng, self.T), np.where(camp, 1, -1))) / 2
+            losses = (1 + np.outer(hard_signs(rng, T), np.where(camp, 1, -1))) / 2
         elif kind < 0.8:
             reigns = 1 + (self.switches or rng.integers(3))
-            ends = rng.dirichlet(np.full(reigns, rng.choice([1, 100]))).cumsum() * self.T
+            ends = rng.dirichlet(np.full(reigns, rng.choice([1, 100]))).cumsum() * T
             losses = actions != ends.searchsorted(rounds) % self.N
         elif kind < 0.9:
             losses = actions == rounds % self.N
         else:
-            losses = rng.random((self.T, self.N)) < 0.5
+            losses = rng.random((T, self.N)) < 0.5
         return {"losses": list(losses.astype(float))}
 
     def position(self) -> Hashable:
@@ -149,7 +150,7 @@ class DelayedActions(Actions):
         if rng.random() < 0.5:
             return super().propose(rng)
         block = int((self.delay + 1) * rng.uniform(1, 2))
-        turns = (np.arange(self.T)[:, None] + block // 2) // block
+        turns = (np.arange(proposed_rounds(self.T, self.N))[:, None] + block // 2) // block
         return {"losses": list(1.0 * ((turns + np.arange(self.N)) % 2))}
 
     def position(self) -> Hashable:

@@ -9,7 +9,7 @@ import numpy as np
 
 from arena import Array, Box, BrokenPromise, Domain, LearnerSide, NatureSide, Protocol, Simplex
 from arena_plugins.online.hindsight import Tally, best_portfolio
-from arena_plugins.online.signs import HORIZONS, hard_signs
+from arena_plugins.online.signs import HORIZONS, hard_signs, proposed_rounds
 from arena_plugins.option_checks import check_up_to
 
 
@@ -104,8 +104,8 @@ class Portfolios(Protocol):
 
     def propose(self, rng: np.random.Generator) -> dict[str, list[Array]]:
         """Races that one asset wins: the first or the second, or else each in turn."""
-        N = self.market.d
-        winners = hard_signs(rng, self.T) > 0 if rng.random() < 0.8 else np.arange(self.T)
+        N, T = self.market.d, proposed_rounds(self.T, self.market.d)
+        winners = hard_signs(rng, T) > 0 if rng.random() < 0.8 else np.arange(T)
         won = np.arange(N) == winners[:, None] % N
         return {"returns": list(np.where(won, 1.0, self.market.least))}
 
