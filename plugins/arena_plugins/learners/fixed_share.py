@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from arena import Array, Claim
-from arena_plugins.option_checks import check_whole
+from arena_plugins.option_checks import check_count
 
 
 class FixedShare:
@@ -29,7 +29,7 @@ class FixedShare:
     )
 
     def __init__(self, N: int, T: int, switches: int) -> None:
-        s = min(check_whole("switches", switches), T - 1)
+        s = min(check_count("switches", switches), T - 1)
         entropy = sum(k * math.log((T - 1) / k) for k in (s, T - 1 - s) if k)
         self.eta = math.sqrt(8 * ((s + 1) * math.log(N) + entropy) / T)
         self.alpha, self.p = s / max(1, T - 1), np.full(N, 1 / N)

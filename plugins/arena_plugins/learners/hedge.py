@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from arena import Array, Claim
-from arena_plugins.option_checks import check_whole, positive, switch
+from arena_plugins.option_checks import check_count, positive, switch
 
 
 @attrs.define
@@ -51,7 +51,7 @@ class Hedge:
     round: int = attrs.field(init=False, default=1)
 
     def __attrs_post_init__(self) -> None:
-        horizon = self.T * (2 * check_whole("delay", self.delay) + 1)
+        horizon = self.T * (2 * check_count("delay", self.delay) + 1)
         tuned = math.sqrt(math.log(self.N) * (4 if self.anytime else 8 / horizon))
         self.rate = float(self.eta or tuned)
         self.totals = np.zeros(self.N)

@@ -6,7 +6,7 @@ import numpy as np
 
 from arena import Array, Claim
 from arena_plugins.online.weights import softmax
-from arena_plugins.option_checks import check_whole
+from arena_plugins.option_checks import check_count
 
 _MOST_RATES = 64
 """The least rate suits 4^J rounds, so no match needs more."""
@@ -30,7 +30,7 @@ class Squint:
     )
 
     def __init__(self, N: int, J: int = 8) -> None:
-        self.rates = 0.5 ** np.arange(1, check_whole("J", J, 1, _MOST_RATES) + 1)
+        self.rates = 0.5 ** np.arange(1, check_count("J", J, 1, _MOST_RATES) + 1)
         self.scores = np.outer(np.log(self.rates), np.ones(N))
         self.p = np.full(N, 1 / N)
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 from arena import Problem, check_size
 from arena_plugins.online.signs import zigzag
 from arena_plugins.online.two_sided import TwoSided
-from arena_plugins.option_checks import check_whole
+from arena_plugins.option_checks import check_count
 
 
 class Zigzag(TwoSided):
@@ -17,7 +17,7 @@ class Zigzag(TwoSided):
     def __init__(self, problem: Problem, T: int, run: int = 0) -> None:
         super().__init__(problem)
         check_size("The zigzag", T)
-        self.signs = zigzag(T, check_whole("run", run))
+        self.signs = zigzag(T, check_count("run", run))
 
     def sign(self, t: int) -> float:
         return float(self.signs[t - 1])

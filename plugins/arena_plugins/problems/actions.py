@@ -8,7 +8,7 @@ import numpy as np
 
 from arena import Array, Box, LearnerSide, NatureSide, Protocol, Simplex, check_size
 from arena_plugins.online.signs import HORIZONS, hard_signs, proposed_rounds
-from arena_plugins.option_checks import check_up_to, check_whole
+from arena_plugins.option_checks import check_count, check_up_to
 
 
 class Actions(Protocol):
@@ -38,8 +38,8 @@ class Actions(Protocol):
         penalty: float | None = None,
     ) -> None:
         self.T, self.N, self.bets, self.box = T, N, Simplex(N), Box(N)
-        self.switches = min(T - 1, check_whole("switches", switches or 0))
-        self.top = None if top is None else check_whole("top", top, 1, N)
+        self.switches = min(T - 1, check_count("switches", switches or 0))
+        self.top = None if top is None else check_count("top", top, 1, N)
         self.penalty = check_up_to("penalty", penalty or 0)
         check_size("The table of shifting comparators", self.switches + 1, N)
         self.least = np.zeros((self.switches + 1, N))
@@ -136,7 +136,7 @@ class DelayedActions(Actions):
         penalty: float | None = None,
     ) -> None:
         super().__init__(T, N, switches, top, penalty)
-        self.delay, self.waiting = check_whole("delay", delay), collections.deque[Array]()
+        self.delay, self.waiting = check_count("delay", delay), collections.deque[Array]()
 
     def round(self, nature: NatureSide, learner: LearnerSide) -> None:
         p = learner.ask("act", self.bets)
