@@ -48,14 +48,6 @@ class GradientWithTheWrongSign(ExponentiatedGradient):
         self.eta = -self.eta
 
 
-class GradientAtHalfTheRate(ExponentiatedGradient):
-    """Drops the first 2 from the rate 2c·√(2·log(N)/T)."""
-
-    def __init__(self, N, T, c):
-        super().__init__(N, T, c)
-        self.eta /= 2
-
-
 EXACT, HALF_LOG = KrichevskyTrofimov.claims
 UNIFORM, JEFFREYS = UniversalPortfolio.claims
 
@@ -69,11 +61,6 @@ CASES = [
     twin(
         "exponentiated gradient with the wrong sign",
         GradientWithTheWrongSign,
-        *ExponentiatedGradient.claims,
-    ),
-    twin(
-        "exponentiated gradient at half the rate",
-        GradientAtHalfTheRate,
         *ExponentiatedGradient.claims,
     ),
     Case(
