@@ -146,10 +146,10 @@ class DelayedActions(Actions):
             learner.tell("observe", self.waiting.popleft())
 
     def propose(self, rng: np.random.Generator) -> dict[str, list[Array]]:
-        """Often a duel that turns just as the learner hears who was winning."""
+        """Often a duel whose lead peaks a delay before the middle of the next block."""
         if rng.random() < 0.5:
             return super().propose(rng)
-        block = int((self.delay + 1) * rng.uniform(1, 2))
+        block = int((self.delay + 1) * rng.uniform(2, 3))
         turns = (np.arange(proposed_rounds(self.T, self.N))[:, None] + block // 2) // block
         return {"losses": list(1.0 * ((turns + np.arange(self.N)) % 2))}
 
