@@ -113,8 +113,7 @@ TUNED, SMALL_LOSS, DELAYED = (claim for claim in Hedge.claims if "actions" in cl
 CASES = [
     twin("hedge on actions without the 8 in its rate", RateWithoutTheEight, TUNED),
     twin("small-loss hedge takes the discount for the rate", SwapsRateAndDiscount, SMALL_LOSS),
-    # Blocks of losses break it at N = 2, delay = 16 and T = 300.
-    twin("hedge whose rate ignores the delay", TunedForT, DELAYED, missed=True),
+    twin("hedge whose rate ignores the delay", TunedForT, DELAYED),
     twin("delayed hedge with the delay outside the root", DelayOutsideTheRoot, DELAYED),
     twin("hedge claims that a delay is free", "hedge", attrs.evolve(DELAYED, text=TUNED.text)),
     twin("fixed share with an integer division", WholeShare, *FixedShare.claims),

@@ -135,13 +135,7 @@ CASES = [
     twin("minimax on a ball never counts down", NeverCountsDown, *MinimaxLinear.claims),
     twin("coin betting stakes the plain mean", BetsThePlainMean, *CoinBetting.claims),
     twin("strongly convex descent with mu/t", MultipliesByMu, *StronglyConvexDescent.claims),
-    # The Nature `one-way` breaks it at the default parameters and T = 300.
-    twin(
-        "the newton step multiplies by beta",
-        MultipliesByBeta,
-        *OnlineNewtonStep.claims,
-        missed=True,
-    ),
+    twin("the newton step multiplies by beta", MultipliesByBeta, *OnlineNewtonStep.claims),
     twin("the newton step goes uphill", NewtonStepUphill, *OnlineNewtonStep.claims),
     twin("continuous weights on linear losses", WeighsByLinearLosses, *ContinuousWeights.claims),
     Case(
