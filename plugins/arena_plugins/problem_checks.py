@@ -17,6 +17,10 @@ def concept_class(problem: Problem) -> ConceptClass:
     return problem
 
 
+def is_protocol(problem: Problem, *kinds: type[Protocol]) -> bool:
+    return issubclass(getattr(problem, "protocol", object), kinds)
+
+
 def made_for(problem: Problem, protocol: type[Protocol]) -> None:
-    if not issubclass(getattr(problem, "protocol", object), protocol):
+    if not is_protocol(problem, protocol):
         raise Unfit(f"This Nature plays the protocol {protocol.__name__}, and not {problem.name}.")
