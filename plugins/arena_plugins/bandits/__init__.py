@@ -1,0 +1,1 @@
+"""What the bandit problems and their players share."""

@@ -1,0 +1,47 @@
+"""The instances of the lower bounds and of the usual counterexamples, for a search to begin at."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from arena import Array
+from arena_plugins.bandits.arms import Arm, bernoulli, constant
+
+_GRID = 256
+"""Means are multiples of one over this, so that their sums are exact and they read well."""
+
+
+def hard_means(K: int, T: int, rng: np.random.Generator) -> Array:
+    """One arm ahead of the rest, by a gap from 1 down to √(K/T)/2, which T pulls cannot detect.
+
+    The arms lie at the top of [0, 1], at its bottom or in the middle: importance weights vary most
+    at one end, and coins in the middle.
+    """
+    smallest = min(0.5, math.sqrt(K / T) / 2)
+    gap = 1.0 if rng.random() < 0.2 else math.ceil(_GRID * smallest ** rng.random()) / _GRID
+    best = (1 - gap) * rng.choice([0, 0.5, 1])
+    means = np.full(K, best + gap)
+    if rng.random() < 0.2:
+        # One close rival, among arms that are plainly bad.
+        means[rng.permutation(K)[1:]] = 1
+    means[rng.integers(K)] = best
+    return means
+
+
+def hard_arms(K: int, T: int, rng: np.random.Generator) -> list[Arm]:
+    """Coins, or constants, or a coin against constants, which may be unlucky at first."""
+    means, kind = hard_means(K, T, rng), rng.integers(4)
+    is_best = means == means.min()
+    is_coin = (np.full(K, True), np.full(K, False), is_best, ~is_best)[kind]
+    return [bernoulli(p) if coin else constant(p) for p, coin in zip(means, is_coin, strict=True)]
+
+
+def hard_table(K: int, T: int, rng: np.random.Generator, *, bits: bool) -> Array:
+    """T rows of losses: hard means or tosses of them, perhaps after a lead for another arm."""
+    table = np.tile(hard_means(K, T, rng), (T, 1))
+    if rng.random() < 0.4:
+        lead = int(T * rng.uniform(0.02, 0.5))
+        table[:lead] = np.roll(table[0], 1)
+    return 1.0 * (rng.random((T, K)) < table) if bits or rng.random() < 0.3 else table
