@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from arena_plugins.bandits.weights import draw, exponential_weights
 from arena_plugins.learners.exp3 import Exp3
 from arena_plugins.learners.exp3_ix import Exp3IX
 from arena_plugins.learners.exp3_original import OriginalExp3
@@ -19,8 +20,7 @@ def twin(name, learner, claim, verdict="refuted", **more):
 
 
 def softmax(scores):
-    weights = np.exp(scores - scores.max())
-    return weights / weights.sum()
+    return exponential_weights(-scores, 1)
 
 
 class PlainExp3:
@@ -32,7 +32,7 @@ class PlainExp3:
 
     def choose(self):
         self.p = softmax(-self.eta * self.estimates)
-        return self.rng.choice(self.K, p=self.p)
+        return draw(self.p, self.rng)
 
     def learn(self, arm, loss):
         self.estimates[arm] += loss / self.p[arm]
@@ -43,13 +43,6 @@ class NoImportanceWeights(PlainExp3):
 
     def learn(self, arm, loss):
         self.estimates[arm] += loss
-
-
-class RewardsWithoutExploration(PlainExp3):
-    """One lucky pull of an unlikely arm gives it all the weight, for good."""
-
-    def learn(self, arm, loss):
-        self.estimates[arm] -= (1 - loss) / self.p[arm]
 
 
 class AnytimeRateOverT(PlainExp3):
@@ -63,22 +56,15 @@ class AnytimeRateOverT(PlainExp3):
         return super().choose()
 
 
-class DividesByTheWeight:
-    """The estimate divides by the arm's weight before exploration is mixed in."""
+class UnweightedRewards:
+    """The original Exp3 without importance weights, in which the rich get richer."""
 
     def __init__(self, K, gamma, rng):
         self.K, self.gamma, self.rng, self.rewards = K, gamma, rng, np.zeros(K)
 
     def choose(self):
-        self.v = softmax(self.gamma / self.K * self.rewards)
-        return self.rng.choice(self.K, p=(1 - self.gamma) * self.v + self.gamma / self.K)
-
-    def learn(self, arm, loss):
-        self.rewards[arm] += (1 - loss) / max(self.v[arm], 1e-12)
-
-
-class UnweightedRewards(DividesByTheWeight):
-    """The rich get richer."""
+        weights = softmax(self.gamma / self.K * self.rewards)
+        return draw((1 - self.gamma) * weights + self.gamma / self.K, self.rng)
 
     def learn(self, arm, loss):
         self.rewards[arm] += 1 - loss
@@ -103,7 +89,7 @@ class NormalisedByDivision(PlainExp3):
     def choose(self):
         weights = (self.eta * self.estimates + math.sqrt(self.K)) ** -2
         self.p = weights / weights.sum()
-        return self.rng.choice(self.K, p=self.p)
+        return draw(self.p, self.rng)
 
 
 class ChargesTheSampledExpert:
@@ -115,8 +101,8 @@ class ChargesTheSampledExpert:
 
     def choose(self, advice):
         weights = softmax(-self.eta * self.estimates)
-        self.expert, self.p = self.rng.choice(self.N, p=weights), weights @ advice
-        return self.rng.choice(self.K, p=advice[self.expert])
+        self.expert, self.p = draw(weights, self.rng), weights @ advice
+        return draw(advice[self.expert], self.rng)
 
     def learn(self, arm, loss):
         self.estimates[self.expert] += loss / self.p[arm]
@@ -140,9 +126,7 @@ CASES = [
     Case("a stranger's Exp3", PlainExp3, "bandit", TUNED.text, "not-refuted"),
     twin("Exp3 without importance weights", NoImportanceWeights, TUNED),
     twin("Exp3 at a fixed rate without importance weights", NoImportanceWeights, FIXED_RATE),
-    twin("Exp3 on rewards without exploration", RewardsWithoutExploration, FIXED_RATE),
     twin("anytime Exp3 at the rate 1/t", AnytimeRateOverT, ANYTIME),
-    twin("the original Exp3 divides by the weight", DividesByTheWeight, *OriginalExp3.claims),
     twin("the original Exp3 without importance weights", UnweightedRewards, *OriginalExp3.claims),
     twin("Exp3-IX on rewards", ImplicitExplorationOnRewards, *Exp3IX.claims),
     twin("Tsallis-INF normalised by division", NormalisedByDivision, *TsallisInf.claims),

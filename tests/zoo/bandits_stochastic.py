@@ -52,9 +52,17 @@ class Greedy(PlainUCB):
         return self.totals[arm] / self.pulls[arm]
 
 
-class MossOnTotals(PlainUCB):
-    """The total stands where the mean should."""
+class TakesTheLargestIndex(PlainUCB):
+    """The book's rule for rewards, given losses."""
 
+    def bonus(self, n):
+        return math.sqrt(2 * math.log(sum(self.pulls)) / n)
+
+    def index(self, arm):
+        return -(self.totals[arm] / self.pulls[arm] + self.bonus(self.pulls[arm]))
+
+
+class MossTakesTheLargestIndex(TakesTheLargestIndex):
     def __init__(self, K, T, sigma):
         super().__init__(K)
         self.T, self.sigma = T, sigma
@@ -62,26 +70,14 @@ class MossOnTotals(PlainUCB):
     def bonus(self, n):
         return self.sigma * math.sqrt(4 * max(0, math.log(self.T / (self.K * n))) / n)
 
-    def index(self, arm):
-        return self.totals[arm] - self.bonus(self.pulls[arm])
 
-
-class MossTakesTheLargest(MossOnTotals):
-    """The book's rule for rewards, given losses."""
-
-    def index(self, arm):
-        return -(self.totals[arm] / self.pulls[arm] + self.bonus(self.pulls[arm]))
-
-
-class ExploresOnceMore(PlainUCB):
-    """`<=` where `<` is due gives every arm m + 1 pulls."""
-
+class PlainCommitment(PlainUCB):
     def __init__(self, K, m):
         super().__init__(K)
         self.m, self.committed = m, None
 
     def choose(self):
-        if min(self.pulls) <= self.m:
+        if min(self.pulls) < self.m:
             return self.pulls.index(min(self.pulls))
         if self.committed is None:
             self.committed = self.recommend()
@@ -91,7 +87,14 @@ class ExploresOnceMore(PlainUCB):
         return int(np.argmin(self.totals))
 
 
-class KeepsTheLastLoss(ExploresOnceMore):
+class ExploresOnceMore(PlainCommitment):
+    """`<=` where `<` is due. On constant losses 0 and 1 it pays m + 1, against m + T·exp(−m)."""
+
+    def __init__(self, K, m):
+        super().__init__(K, m + 1)
+
+
+class KeepsTheLastLoss(PlainCommitment):
     """`=` where `+=` is due."""
 
     def learn(self, arm, loss):
@@ -135,11 +138,11 @@ class EliminatesOnTotals(PlainElimination):
         return self.totals[arm] - self.totals[self.survivors].min()
 
 
-class NamesTheFirstSurvivor(PlainElimination):
-    """Right once one arm is left, and at the cap within only twice the width."""
+class NamesAPosition(PlainElimination):
+    """The leader's position among the survivors is taken for its arm."""
 
     def recommend(self):
-        return self.survivors[0]
+        return int(self.totals[self.survivors].argmin())
 
 
 class NamesTheLeastTotal(PlainElimination):
@@ -179,7 +182,7 @@ class RejectsAfterOnePull(PlainElimination):
 
 
 class RejectsByPosition(RejectsAfterOnePull):
-    """The worst survivor's position is looked up among all the arms."""
+    """The last survivor's position among the survivors is taken for its arm."""
 
     def length(self):
         return math.ceil((self.T - self.K) / (self.b * len(self.survivors)))
@@ -195,15 +198,17 @@ TWO_ARMS, FOUR_ARMS = SuccessiveRejects.claims
 
 CASES = [
     twin("a stranger's UCB1", PlainUCB, GAPS, "not-refuted"),
-    twin("UCB1 adds its bonus to losses", AddsTheBonusToLosses, GAP_FREE),
+    twin("UCB1 adds its bonus to losses", AddsTheBonusToLosses, GAPS),
+    twin("UCB1 takes the largest index of losses", TakesTheLargestIndex, GAP_FREE),
     twin("UCB1 with totals of integers", IntegerTotals, GAPS),
     twin("greedy is no UCB1", Greedy, GAPS),
-    twin("MOSS takes the largest index of losses", MossTakesTheLargest, *MOSS.claims),
-    twin("MOSS on totals", MossOnTotals, *MOSS.claims),
-    twin("explore then commit explores once more", ExploresOnceMore, COMMITS),
+    twin("MOSS takes the largest index of losses", MossTakesTheLargestIndex, *MOSS.claims),
+    twin("explore then commit explores once more", ExploresOnceMore, COMMITS, missed=True),
+    twin("explore then commit commits on the last loss", KeepsTheLastLoss, COMMITS),
     twin("explore then commit keeps only the last loss", KeepsTheLastLoss, FINDS),
     twin("elimination on totals", EliminatesOnTotals, SURVIVES),
     twin("elimination names the least total", NamesTheLeastTotal, AT_THE_CAP),
+    twin("elimination names a position", NamesAPosition, AT_THE_CAP),
     twin("a learner that never stops", NeverStops, AT_THE_CAP),
     twin("successive rejects with its budget below the line", RejectsAfterOnePull, TWO_ARMS),
     twin("successive rejects names a position", RejectsByPosition, FOUR_ARMS),

@@ -11,17 +11,18 @@ from arena_plugins.bandits.arms import Arm, bernoulli, constant
 
 _GRID = 256
 """Means are multiples of one over this, so that their sums are exact and they read well."""
+_PLACES = (0, 1 / 16, 1 / 2, 15 / 16, 1)
+"""Where in [0, 1] the arms lie. Importance weights vary most at an end, and coins in the middle.
+
+Just off an end, a loss that is taken for a bit is most wrong, and an unlucky coin most misleads.
+"""
 
 
 def hard_means(K: int, T: int, rng: np.random.Generator) -> Array:
-    """One arm ahead of the rest, by a gap from 1 down to √(K/T)/2, which T pulls cannot detect.
-
-    The arms lie at the top of [0, 1], at its bottom or in the middle: importance weights vary most
-    at one end, and coins in the middle.
-    """
+    """One arm ahead of the rest, by a gap from 1 down to √(K/T)/2, too small for T pulls."""
     smallest = min(0.5, math.sqrt(K / T) / 2)
     gap = 1.0 if rng.random() < 0.2 else math.ceil(_GRID * smallest ** rng.random()) / _GRID
-    best = (1 - gap) * rng.choice([0, 0.5, 1])
+    best = (1 - gap) * rng.choice(_PLACES)
     means = np.full(K, best + gap)
     if rng.random() < 0.2:
         # One close rival, among arms that are plainly bad.
@@ -40,8 +41,10 @@ def hard_arms(K: int, T: int, rng: np.random.Generator) -> list[Arm]:
 
 def hard_table(K: int, T: int, rng: np.random.Generator, *, bits: bool) -> Array:
     """T rows of losses: hard means or tosses of them, perhaps after a lead for another arm."""
-    table = np.tile(hard_means(K, T, rng), (T, 1))
+    means = hard_means(K, T, rng)
+    table = np.tile(means, (T, 1))
     if rng.random() < 0.4:
-        lead = int(T * rng.uniform(0.02, 0.5))
-        table[:lead] = np.roll(table[0], 1)
+        # Only a wide gap makes a learner write off the arm that wins in the end.
+        table[:] = means > means.min() if rng.random() < 0.7 else means
+        table[: int(T * rng.uniform(0.05, 0.4))] = np.roll(table[0], 1)
     return 1.0 * (rng.random((T, K)) < table) if bits or rng.random() < 0.3 else table

@@ -6,8 +6,11 @@ import numbers
 
 from arena import UsageError, check_size
 
-LADDERS = {"K": (2, 3, 8), "T": (1, 3, 10, 30, 100, 300, 1000, 3000)}
-"""Few sizes, since a claim on a mean takes tens of matches at each. Bounds in log T fail at 1."""
+LADDERS = {"K": (2, 5), "T": (1, 10, 100, 500, 3000)}
+"""Few sizes, since a claim on a mean needs many instances at each, and many matches of each.
+
+A bound in log T fails at 1, and weights overflow only after thousands of rounds.
+"""
 
 
 def check_sizes(K: int, T: int) -> None:

@@ -25,8 +25,8 @@ class Exp3IX:
             "P[regret > 2 * sqrt(T * K * (2 * log(K + 1) + log(1 / delta))) + log((K + 1) / delta)]"
             " <= delta",
             problem="bandit",
-            # The bound is below T only from T = 50 at K = 2, and from 80 at K = 3.
-            params={"K": [2, 3], "T": [200, 1000], "delta": 0.05},
+            # The bound is below T only from T = 50 at K = 2, and half of it from about 200.
+            params={"K": [2, 3], "T": 1000, "delta": 0.05},
         ),
     )
 
