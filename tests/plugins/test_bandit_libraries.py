@@ -51,7 +51,7 @@ def test_rivers_exp3_at_gamma_0_pulls_the_same_arms_whichever_pays():
 
 @as_documented
 def test_rivers_bayes_ucb_takes_any_reward_but_0_for_1():
-    small, whole, none = (list(run(bandit.BayesUCB(seed=0), [r, 1], 100)) for r in (0.01, 1, 0))
+    small, whole, none = (list(run(bandit.BayesUCB(seed=0), [1, r], 100)) for r in (0.01, 1, 0))
     assert small == whole != none
 
 

@@ -123,7 +123,8 @@ def test_tsallis_inf_takes_the_root_beyond_the_poles(estimates):
 def test_exp4_with_an_expert_for_each_arm_is_exp3():
     exp3, exp4 = Exp3(3, 40, np.random.default_rng(2)), Exp4(3, 3, 40, np.random.default_rng(2))
     for losses in np.random.default_rng(3).random((40, 3)):
-        assert (arm := exp3.choose()) == exp4.choose(np.eye(3))
+        arm = exp3.choose()
+        assert arm == exp4.choose(np.eye(3))
         exp3.learn(arm, losses[arm])
         exp4.learn(arm, losses[arm])
     assert exp4.estimates == pytest.approx(exp3.estimates)
@@ -132,7 +133,7 @@ def test_exp4_with_an_expert_for_each_arm_is_exp3():
 @pytest.mark.parametrize("learner", ["ucb1", "moss", "explore-then-commit"])
 def test_the_simulator_charges_a_deterministic_learner_in_every_round(learner):
     found = play(learner, "simulator", "bandit", K=3, T=60).measures
-    assert found["loss"] == 60 and found["pseudo_regret"] >= 60 * (1 - 1 / 3)
+    assert found["loss"] == 60 and found["pseudo_regret"] >= 60 - 60 / 3
 
 
 def test_the_simulator_is_not_blamed_for_a_learner_that_fails():

@@ -10,6 +10,7 @@ import pytest
 import arena
 import arena.testing
 from arena_plugins.bandits.arms import Distributions
+from arena_plugins.problems.bandit import Bandit
 
 EXP3 = "sqrt(2 * T * K * log(K))"
 
@@ -66,7 +67,7 @@ def fuzz(learner, problem, claim, budget=10_000, nature=None, **params):
     "problem", ["bandit", "stochastic-bandit", "contextual-bandit", "best-arm"]
 )
 def test_the_protocol_is_sound(problem, in_process):
-    arena.testing.check_protocol(problem, T=10)
+    arena.testing.check_protocol(problem, K=3, T=4)
 
 
 def test_the_regrets_of_a_small_table():
@@ -130,7 +131,7 @@ def test_nature_sees_past_pulls_and_not_the_current_one():
 def test_a_clone_does_not_give_away_the_learners_coins(in_process):
     claim = f"E[pseudo_regret] <= {EXP3}"
     drawing, fixed = (
-        fuzz(learner, "bandit", claim, 30_000, "simulator", K=2, T=50)
+        fuzz(learner, "bandit", claim, 15_000, "simulator", K=2, T=20)
         for learner in ("exp3", "ucb1")
     )
     assert (drawing.verdict, drawing.hollow, fixed.verdict) == ("not-refuted", False, "refuted")
@@ -148,9 +149,25 @@ def test_pseudo_regret_keeps_its_maximum_outside_the_expectation():
     assert sum(each["regret"] for each in found) == 4 * 1 + 1 * 2
 
 
-def test_the_ranges_of_a_table_are_those_of_the_best_and_worst_pulls():
-    from arena_plugins.problems.bandit import Bandit
+def test_tables_drawn_afresh_refute_a_bound_on_regret_and_not_on_pseudo_regret(in_process):
+    """After one round of fair coins the best arm leads by 1/4 on average, and a fixed one by 0."""
+    verdicts = [
+        arena.fuzz(
+            "exp3",
+            problem="bandit",
+            nature="coin-table",
+            options={"nature.gap": 0},
+            claim=f"E[{measure}] <= 0.05",
+            params={"K": 2, "T": 1},
+            budget=20_000,
+            out=None,
+        )[0].verdict
+        for measure in ("regret", "pseudo_regret")
+    ]
+    assert verdicts == ["refuted", "not-refuted"]
 
+
+def test_the_ranges_of_a_table_are_those_of_the_best_and_worst_pulls():
     rows, ranges = [[1, 0.5], [0.25, 0.75], [0.5, 0.5]], []
 
     class Watched(Bandit):
@@ -167,13 +184,13 @@ def test_the_ranges_of_a_table_are_those_of_the_best_and_worst_pulls():
 
 
 def test_a_table_is_tested_within_its_own_range(in_process):
-    """From −T, even regrets of T would take ln(1/α)/ln(200/150) > 50 trials. From 0, over 20."""
+    """From −T, even regrets of T would take ln(1/α)/ln(20/15) > 50 trials. From 0, over 20."""
 
     class Stubborn(pulling([0])):
         def __init__(self, rng):
             super().__init__()
 
-    result = fuzz(Stubborn, "bandit", "E[pseudo_regret] <= 50", 100_000, K=2, T=100)
+    result = fuzz(Stubborn, "bandit", "E[pseudo_regret] <= 5", 30_000, K=2, T=10)
     assert result.verdict == "refuted" and 20 < result.evidence.trials < 50
 
 

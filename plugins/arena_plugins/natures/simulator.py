@@ -11,8 +11,8 @@ class Simulator:
     """Run a clone of the bandit learner in advance, and charge only the arm that it will pull.
 
     A deterministic learner loses in every round, while the arm that it pulls least loses at most
-    T/K. So its regret is at least T·(1 − 1/K), on a table that was fixed before the match. Under
-    E[...] and P[...] the clone has coins of its own, and a randomised learner has nothing to fear.
+    T/K. So its regret is at least T·(1 − 1/K), on a table that was fixed before the match. The
+    clone has coins of its own, so a randomised learner has nothing to fear.
     """
 
     def __init__(self, K: int, T: int) -> None:

@@ -74,6 +74,10 @@ class Bandit(Protocol):
         table = hard_table(self.K, self.T, rng, bits=self.bits)
         return {"comparator": [int(table.sum(axis=0).argmin())], "losses": list(table)}
 
+    def hindsight(self) -> dict[str, int]:
+        """For building a table. No trial of a frozen one ever changes its comparator."""
+        return {"comparator": int(self.totals.argmin())}
+
     @classmethod
     def adapt(cls, learner: type) -> type | None:
         return adapted(learner)

@@ -52,6 +52,9 @@ class ContextualBandit(Bandit):
             "losses": [np.roll(row, shift) for row, shift in zip(table, contexts, strict=True)],
         }
 
+    def hindsight(self) -> dict[str, int]:
+        return {"expert": int(self.totals.argmin())}
+
     @classmethod
     def adapt(cls, learner: type) -> None:
         """The libraries' contexts are features, and not advice."""
