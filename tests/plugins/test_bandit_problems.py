@@ -131,7 +131,7 @@ def test_nature_sees_past_pulls_and_not_the_current_one():
 def test_a_clone_does_not_give_away_the_learners_coins(in_process):
     claim = f"E[pseudo_regret] <= {EXP3}"
     drawing, fixed = (
-        fuzz(learner, "bandit", claim, 15_000, "simulator", K=2, T=20)
+        fuzz(learner, "bandit", claim, 30_000, "simulator", K=2, T=50)
         for learner in ("exp3", "ucb1")
     )
     assert (drawing.verdict, drawing.hollow, fixed.verdict) == ("not-refuted", False, "refuted")

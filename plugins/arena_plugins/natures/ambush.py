@@ -26,7 +26,7 @@ class Ambush:
         self.K, self.eta = K, check_positive("eta", tuned if eta is None else eta)
         self.excess = check_positive("excess", _PATIENCE * T if excess is None else excess)
         self.estimate, self.has_switched = 0.0, False
-        self.first = 1.0 * (np.arange(K) == 0)
+        self.first: Array = 1.0 * (np.arange(K) == 0)
 
     def comparator(self, game: Game) -> int:
         return 0

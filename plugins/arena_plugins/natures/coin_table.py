@@ -25,4 +25,4 @@ class CoinTable:
         return self.best
 
     def losses(self, game: Game) -> Array:
-        return 1.0 * (self.rng.random(len(self.means)) < self.means)
+        return np.where(self.rng.random(len(self.means)) < self.means, 1.0, 0.0)
