@@ -24,8 +24,6 @@ def softmax(scores):
 
 
 class PlainExp3:
-    """As a stranger would write it, from the names of the methods alone."""
-
     def __init__(self, K, T, rng, eta=None):
         self.K, self.rng, self.eta = K, rng, eta or math.sqrt(2 * math.log(K) / (T * K))
         self.estimates = np.zeros(K)
@@ -70,6 +68,18 @@ class UnweightedRewards:
         self.rewards[arm] += 1 - loss
 
 
+class LossesForRewards(UnweightedRewards):
+    """The paper's update, which is for rewards, given losses."""
+
+    def choose(self):
+        weights = softmax(self.gamma / self.K * self.rewards)
+        self.p = (1 - self.gamma) * weights + self.gamma / self.K
+        return draw(self.p, self.rng)
+
+    def learn(self, arm, loss):
+        self.rewards[arm] += loss / self.p[arm]
+
+
 class ImplicitExplorationOnRewards(PlainExp3):
     """Exp3-IX on rewards: the bias that made a neglected arm look good now makes it look bad."""
 
@@ -88,6 +98,18 @@ class NormalisedByDivision(PlainExp3):
 
     def choose(self):
         weights = (self.eta * self.estimates + math.sqrt(self.K)) ** -2
+        self.p = weights / weights.sum()
+        return draw(self.p, self.rng)
+
+
+class TheRootBelowThePoles(NormalisedByDivision):
+    """Newton's method from the wrong side. The sum is 1 there too, and the worst arm leads."""
+
+    def choose(self):
+        scaled = self.eta * self.estimates
+        nu = -scaled.max() - 1
+        while (weights := (scaled + nu) ** -2).sum() > 1.001:
+            nu += (weights.sum() - 1) / (2 * ((scaled + nu) ** -3).sum())
         self.p = weights / weights.sum()
         return draw(self.p, self.rng)
 
@@ -123,11 +145,13 @@ TUNED, FIXED_RATE, ANYTIME = Exp3.claims
 TWO_ARMS = {"K": 2, "T": 1000}
 
 CASES = [
-    Case("a stranger's Exp3", PlainExp3, "bandit", TUNED.text, "not-refuted"),
+    Case("Exp3 as a plain class", PlainExp3, "bandit", TUNED.text, "not-refuted"),
     twin("Exp3 without importance weights", NoImportanceWeights, TUNED),
     twin("Exp3 at a fixed rate without importance weights", NoImportanceWeights, FIXED_RATE),
     twin("anytime Exp3 at the rate 1/t", AnytimeRateOverT, ANYTIME),
     twin("the original Exp3 without importance weights", UnweightedRewards, *OriginalExp3.claims),
+    twin("the original Exp3 takes losses for rewards", LossesForRewards, *OriginalExp3.claims),
+    twin("Tsallis-INF at the wrong root", TheRootBelowThePoles, *TsallisInf.claims),
     twin("Exp3-IX on rewards", ImplicitExplorationOnRewards, *Exp3IX.claims),
     twin("Tsallis-INF normalised by division", NormalisedByDivision, *TsallisInf.claims),
     twin("Exp4 charges the sampled expert alone", ChargesTheSampledExpert, *Exp4.claims),

@@ -14,8 +14,6 @@ from zoo.bandits import twin
 
 
 class PlainUCB:
-    """As a stranger would write it, from the names of the methods alone."""
-
     def __init__(self, K):
         self.K, self.pulls, self.totals = K, [0] * K, [0.0] * K
 
@@ -197,7 +195,7 @@ SURVIVES, AT_THE_CAP = SuccessiveElimination.claims
 TWO_ARMS, FOUR_ARMS = SuccessiveRejects.claims
 
 CASES = [
-    twin("a stranger's UCB1", PlainUCB, GAPS, "not-refuted"),
+    twin("UCB1 as a plain class", PlainUCB, GAPS, "not-refuted"),
     twin("UCB1 adds its bonus to losses", AddsTheBonusToLosses, GAPS),
     twin("UCB1 takes the largest index of losses", TakesTheLargestIndex, GAP_FREE),
     twin("UCB1 with totals of integers", IntegerTotals, GAPS),
