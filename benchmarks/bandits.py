@@ -31,7 +31,7 @@ FALSE_CLAIMS = (
     ("successive-rejects", "best-arm", "P[error > 0] <= 0.05", 100),
 )
 SEEDS_A_FALSE_CLAIM = 3
-AMBUSH_ROUNDS, AMBUSH_BUDGET = 2000, 10_000_000
+AMBUSH_ROUNDS, AMBUSH_BUDGET = 3000, 20_000_000
 """Against a Nature that adapts, a regret can be as low as −T, so the test needs many trials."""
 
 
