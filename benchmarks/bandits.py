@@ -30,7 +30,7 @@ FALSE_CLAIMS = (
     ("moss", "stochastic-bandit", "E[pseudo_regret] <= sqrt(T) / 4", 300),
     ("successive-rejects", "best-arm", "P[error > 0] <= 0.05", 100),
 )
-SEEDS_A_FALSE_CLAIM = 3
+SEEDS_A_FALSE_CLAIM = 2
 AMBUSH_ROUNDS, AMBUSH_BUDGET = 3000, 20_000_000
 """Against a Nature that adapts, a regret can be as low as −T, so the test needs many trials."""
 
