@@ -268,7 +268,12 @@ def test_outcomes_can_be_held_to_bits(problem, nature):
 
 @pytest.mark.parametrize(
     ("params", "words"),
-    [({"K": 1}, "at least 2"), ({"K": 2.5}, "whole"), ({"K": 2, "outcomes": "bit"}, "or bits")],
+    [
+        ({"K": 1}, "from 2 to"),
+        ({"K": 2.0}, "write 2"),
+        ({"K": 2.5}, "whole"),
+        ({"K": 2, "outcomes": "bit"}, "or bits"),
+    ],
 )
 def test_bad_parameters_are_refused(params, words):
     with pytest.raises(arena.UsageError, match=words):

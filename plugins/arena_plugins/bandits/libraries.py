@@ -15,7 +15,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from arena import UsageError
-from arena_plugins.bandits.settings import are_bits, check_count
+from arena_plugins.bandits.settings import MOST_PULLS, are_bits
+from arena_plugins.option_checks import check_count
 
 _SEEDS = 2**32
 
@@ -103,7 +104,7 @@ class _Mabwiser:
             raise UsageError(f"MABWiser refuses these options. {error}") from None
         # It predicts only once it has been fitted. Fitted to nothing, it makes every choice itself.
         self.model.fit([], [])
-        self.K, self.forced, self.pulls = K, K * check_count("burn_in", burn_in, least=0), 0
+        self.K, self.forced, self.pulls = K, K * check_count("burn_in", burn_in, 0, MOST_PULLS), 0
 
     def choose(self) -> Any:
         return self.pulls % self.K if self.pulls < self.forced else self.model.predict()

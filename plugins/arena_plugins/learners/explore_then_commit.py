@@ -6,7 +6,8 @@ from typing import ClassVar
 import attrs
 
 from arena import Claim
-from arena_plugins.bandits.settings import check_count
+from arena_plugins.bandits.settings import MOST_PULLS
+from arena_plugins.option_checks import check_count
 
 
 @attrs.define
@@ -48,7 +49,9 @@ class ExploreThenCommit:
 
     def __attrs_post_init__(self) -> None:
         tuned = math.ceil((self.T / self.K) ** (2 / 3))
-        self.exploring = self.K * check_count("m", tuned if self.m is None else self.m)
+        self.exploring = self.K * check_count(
+            "m", tuned if self.m is None else self.m, 1, MOST_PULLS
+        )
         self.totals = [0.0] * self.K
 
     def choose(self) -> int:

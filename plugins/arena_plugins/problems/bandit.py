@@ -8,7 +8,7 @@ import numpy as np
 from arena import Array, Box, Cube, Integers, LearnerSide, NatureSide, Protocol
 from arena_plugins.bandits.hard_instances import hard_table
 from arena_plugins.bandits.libraries import adapted
-from arena_plugins.bandits.settings import LADDERS, are_bits, check_sizes
+from arena_plugins.bandits.settings import LADDERS, are_bits, check_arms
 
 
 class Bandit(Protocol):
@@ -23,7 +23,7 @@ class Bandit(Protocol):
     ladders: ClassVar[Mapping[str, Sequence[float]]] = LADDERS
 
     def __init__(self, K: int, T: int, outcomes: str = "reals") -> None:
-        check_sizes(K, T)
+        check_arms(K)
         self.K, self.T, self.bits = K, T, are_bits(outcomes)
         self.arms, self.rows = Integers(0, K - 1), Cube(K) if self.bits else Box(K)
         self.comparator, self.totals = 0, np.zeros(K)

@@ -7,7 +7,8 @@ import numpy as np
 
 from arena import Integers, LearnerSide, Lists, NatureSide, Simplex, check_size
 from arena_plugins.bandits.hard_instances import hard_table
-from arena_plugins.bandits.settings import LADDERS, check_count
+from arena_plugins.bandits.settings import LADDERS, MOST_ARMS
+from arena_plugins.option_checks import check_count
 from arena_plugins.problems.bandit import Bandit
 
 
@@ -22,7 +23,7 @@ class ContextualBandit(Bandit):
 
     def __init__(self, K: int, N: int, T: int, outcomes: str = "reals") -> None:
         super().__init__(K, T, outcomes)
-        check_size("The advice", check_count("N", N, least=2), K)
+        check_size("The advice", check_count("N", N, 2, MOST_ARMS), K)
         self.N, self.advice, self.totals = N, Lists(Simplex(K), N), np.zeros(N)
 
     def start(self, nature: NatureSide, learner: LearnerSide) -> None:

@@ -9,7 +9,7 @@ from arena import Integers, LearnerSide, Lists, NatureSide, Protocol
 from arena_plugins.bandits.arms import Arms, Distributions, gap_ranges
 from arena_plugins.bandits.hard_instances import hard_arms
 from arena_plugins.bandits.libraries import adapted
-from arena_plugins.bandits.settings import LADDERS, are_bits, check_sizes
+from arena_plugins.bandits.settings import LADDERS, are_bits, check_arms
 
 
 class StochasticBandit(Protocol):
@@ -22,7 +22,7 @@ class StochasticBandit(Protocol):
     ladders: ClassVar[Mapping[str, Sequence[float]]] = LADDERS
 
     def __init__(self, K: int, T: int, rng: np.random.Generator, outcomes: str = "reals") -> None:
-        check_sizes(K, T)
+        check_arms(K)
         self.K, self.T, self.rng = K, T, rng
         self.instances = Lists(Distributions(are_bits(outcomes)), K)
         self.choices = Integers(0, K - 1)
