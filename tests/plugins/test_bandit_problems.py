@@ -183,15 +183,11 @@ def test_the_ranges_of_a_table_are_those_of_the_best_and_worst_pulls():
     assert final == [attained] * 8
 
 
-def test_a_table_is_tested_within_its_own_range(in_process):
-    """From −T, even regrets of T would take ln(1/α)/ln(20/15) > 50 trials. From 0, over 20."""
-
-    class Stubborn(pulling([0])):
-        def __init__(self, rng):
-            super().__init__()
-
-    result = fuzz(Stubborn, "bandit", "E[pseudo_regret] <= 5", 30_000, K=2, T=10)
-    assert result.verdict == "refuted" and 20 < result.evidence.trials < 50
+def test_an_instance_is_tested_within_its_own_range(in_process):
+    """Over all instances this difference can be −10⁹, from where no budget would refute it."""
+    claim = "E[pseudo_regret - inverse_gap_sum] <= 0"
+    result = fuzz(pulling([0]), "stochastic-bandit", claim, 30_000, K=2, T=10)
+    assert result.verdict == "refuted"
 
 
 @pytest.mark.parametrize(

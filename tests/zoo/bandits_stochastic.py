@@ -189,13 +189,13 @@ TWO_ARMS, FOUR_ARMS = SuccessiveRejects.claims
 
 CASES = [
     twin("UCB1 as a plain class", PlainUCB, GAPS, "not-refuted"),
-    # These two lose about 200 against 87 on Bernoulli(0.33) and always 0.99, at T = 1,000.
+    # It loses about 170 against 87 on Bernoulli(0.33) and always 0.99, at T = 1,000.
     twin("UCB1 adds its bonus to losses", AddsTheBonusToLosses, GAPS, missed=True),
-    twin("greedy is no UCB1", Greedy, GAPS, missed=True),
+    twin("greedy is no UCB1", Greedy, GAPS),
     twin("UCB1 takes the largest index of losses", TakesTheLargestIndex, GAP_FREE),
     twin("UCB1 with totals of integers", IntegerTotals, GAPS),
     twin("MOSS takes the largest index of losses", MossTakesTheLargestIndex, *MOSS.claims),
-    twin("explore then commit explores once more", ExploresOnceMore, COMMITS, missed=True),
+    twin("explore then commit explores once more", ExploresOnceMore, COMMITS),
     twin("explore then commit commits on the last loss", KeepsTheLastLoss, COMMITS),
     twin("explore then commit keeps only the last loss", KeepsTheLastLoss, FINDS),
     twin("elimination on totals", EliminatesOnTotals, SURVIVES),
