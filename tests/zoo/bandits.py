@@ -149,20 +149,11 @@ CASES = [
     twin("Exp3 without importance weights", NoImportanceWeights, TUNED),
     twin("Exp3 at a fixed rate without importance weights", NoImportanceWeights, FIXED_RATE),
     twin("anytime Exp3 at the rate 1/t", AnytimeRateOverT, ANYTIME),
-    # It falls at gamma = 0.05, K = 8 and T = 3,000.
-    twin(
-        "the original Exp3 without importance weights",
-        UnweightedRewards,
-        *OriginalExp3.claims,
-        missed=True,
-    ),
+    twin("the original Exp3 without importance weights", UnweightedRewards, *OriginalExp3.claims),
     twin("the original Exp3 takes losses for rewards", LossesForRewards, *OriginalExp3.claims),
     twin("Tsallis-INF at the wrong root", TheRootBelowThePoles, *TsallisInf.claims),
     twin("Exp3-IX on rewards", ImplicitExplorationOnRewards, *Exp3IX.claims),
-    # It loses about 830 against 346 on the constant losses (0.5, 1, 1, 1, 1), at T = 3,000.
-    twin(
-        "Tsallis-INF normalised by division", NormalisedByDivision, *TsallisInf.claims, missed=True
-    ),
+    twin("Tsallis-INF normalised by division", NormalisedByDivision, *TsallisInf.claims),
     twin("Exp4 charges the sampled expert alone", ChargesTheSampledExpert, *Exp4.claims),
     twin("Exp4 pulls the likeliest arm", FollowsTheLikeliestArm, *Exp4.claims),
     Case("UCB1 is no adversarial bandit", "ucb1", "bandit", TUNED.text, "refuted", params=TWO_ARMS),
