@@ -50,7 +50,9 @@ def attack(case: Case, seed: int) -> Run:
         if file and not seed and arena.replay(file).verdict != verdict:
             verdict = "not replayed"
     steps = result.coverage.steps if result.coverage else 0
-    return Run("hollow" if result.hollow else verdict, steps, seconds)
+    run = Run("hollow" if result.hollow else verdict, steps, seconds)
+    print(f"{case.name}, seed {seed}: {run.verdict} in {steps:,} steps", file=sys.stderr)
+    return run
 
 
 def compare(cases: dict[str, Case], runs: dict[str, Run], baseline: dict[str, Run]) -> bool:
@@ -89,6 +91,7 @@ def main() -> None:
     parser.add_argument("words", nargs="*")
     parser.add_argument("--record", action="store_true")
     parser.add_argument("--due", help="Only the cases that deserve this verdict.")
+    parser.add_argument("--seeds", type=int, default=SEEDS, help="For each false claim.")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     asked = parser.parse_args()
     stored = json.loads(BASELINE.read_text()) if BASELINE.exists() else {}
@@ -96,7 +99,7 @@ def main() -> None:
         f"{module}/{case.name}/{seed}": (case, seed)
         for module, cases in cases_by_module().items()
         for case in cases
-        for seed in range(SEEDS if case.verdict == "refuted" else 1)
+        for seed in range(asked.seeds if case.verdict == "refuted" else 1)
         if not (case.budget or case.missed) and asked.due in (None, case.verdict)
         if any(word in f"{module}/{case.name}" for word in asked.words or [""])
     }
