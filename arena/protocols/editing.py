@@ -193,6 +193,7 @@ def column_choices(X: Array, d: int) -> Iterator[Array]:
 
 def clutter_of(script: Script) -> tuple[float, ...]:
     moves = [move for row in _rows(script) for move in row]
+    meter.steps += len(moves) / 2
     numbers = [x for _, value, space in moves for x in _numbers(value, space)]
     digits, size = clutter(numbers)
     return len(script.reactions), len(moves), digits, len(set(script.symbols())), size

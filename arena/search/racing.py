@@ -28,6 +28,8 @@ _KEPT = 60
 _SCREEN_STEPS = 1500
 _SHRINK_STEPS = 150_000
 _SEASONED = 20
+_EVIDENCE = 20
+"""About the logarithm of the wealth at which a test ends."""
 _HARMLESS = -1e9
 _CLEARED, _GUILTY = -2.5, 5.0
 _SUSPECT = 2.0
@@ -78,6 +80,15 @@ class Runner:
         self.hope, self.fitness = (excess + 1.5 * error) / scale, (excess - error) / scale
 
     @property
+    def steps_to_confirm(self) -> float:
+        """Roughly, if the mean is what it seems. A sure excess may still be slow to prove."""
+        end, excess = self.trials.span[not self.claim.upper], abs(self.mean - self.bound)
+        sure = math.log1p(excess / (abs(self.bound - end) or 1e-300))
+        gain = min(sure, excess**2 / (2 * self._squares / self.count or 1e-300))
+        trials = _EVIDENCE / (gain or 1e-300) - (self.test.trials if self.test else 0)
+        return max(1, trials) * self.steps / self.count
+
+    @property
     def confirmed(self) -> bool:
         return self.test is not None and self.test.refutes
 
@@ -122,11 +133,16 @@ class Race:
             else:
                 self.advance(leader)
                 # While an instance looks guilty, its trials go nearly uninterrupted.
-                shared += (meter.steps - before) * (0.1 if leader.test and leader.z > 2.5 else 1)
+                is_urgent = leader.test and leader.z > 2.5
+                is_urgent = (
+                    is_urgent and leader.steps_to_confirm < self.budget.left + self.budget.total / 4
+                )
+                shared += (meter.steps - before) * (0.1 if is_urgent else 1)
         # To stop now would hide what is all but proved.
-        for runner in sorted(self.runners, key=lambda each: -each.z)[:1]:
-            while runner.z > _GUILTY and self.budget.left > -self.budget.total / 2:
-                self.advance(runner)
+        while (leader := self._leader()) and leader.z > _GUILTY:
+            if leader.steps_to_confirm > self.budget.left + self.budget.total / 2:
+                break
+            self.advance(leader)
         self._report()
 
     def _leader(self) -> Runner | None:
@@ -134,6 +150,8 @@ class Race:
         leader = max(self.runners, key=lambda each: each.z, default=None)
         if leader is None or leader.z < _CLEARED:
             return None
+        if guilty := [each for each in self.runners if each.z > _GUILTY and each.count > 2]:
+            return min(guilty, key=lambda each: each.steps_to_confirm)
         if leader.z < 0.7 or self.rng.random() < 0.2:
             return max((r for r in self.runners if r.z >= _CLEARED), key=lambda each: each.hope)
         return leader
@@ -211,7 +229,6 @@ class Race:
         steps = max(_SCREEN_STEPS, min(self.budget.left, self.budget.total / 50))
         if not self._run(runner, max(8, runner.count // 3), steps):
             self.runners.remove(runner)
-            runner.z = -math.inf
         elif runner.confirmed:
             raise _found(self._simplest(runner))
 
@@ -234,7 +251,11 @@ class Race:
 
     def _simplest(self, runner: Runner) -> Runner:
         """A simpler instance replaces the confirmed one only if it is confirmed too."""
-        each_try, stop, method = 2 * runner.steps + 5000, meter.steps + _SHRINK_STEPS, runner.method
+        each_try, stop, method = (
+            min(2 * runner.steps + 5000, _SHRINK_STEPS),
+            meter.steps + _SHRINK_STEPS,
+            runner.method,
+        )
         order = {target: i for i, target in enumerate(self._scheduler.targets)}
         here = order.get(runner.trials.target, 0)
         smaller = [r for r in self.runners if r.z > 1 and order.get(r.trials.target, here) < here]
@@ -242,9 +263,10 @@ class Race:
             if meter.steps < stop and self.confirm(other, each_try):
                 runner = other
                 break
-        simplest = [runner]
+        assert runner.test is not None
+        simplest, needed = [runner], runner.test.trials * runner.steps / runner.count
         for trials in self.instances.simpler(lambda: simplest[-1].trials):
-            if meter.steps > stop:
+            if meter.steps > stop or needed > each_try:
                 break
             if (plainer := self.enter(trials)) and self.confirm(plainer, each_try):
                 simplest.append(plainer)

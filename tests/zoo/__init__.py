@@ -25,7 +25,7 @@ class Case:
     budget: int | None = attrs.field(default=None, kw_only=True)
     """Only for a case that the default budget is not expected to settle."""
     missed: bool = attrs.field(default=False, kw_only=True)
-    """The claim is false, and the search is known not to find that."""
+    """The claim is false, and the search is known to miss that at some seeds or all."""
     says: str = attrs.field(default="", kw_only=True)
     """Words that the message of a fault must hold."""
 
