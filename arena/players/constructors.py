@@ -155,6 +155,14 @@ class Rules(Loaded):
         }
         return frozenset(defaults if self.methods else ()).difference(self.factory.ladders)
 
+    def check_coins(self) -> None:
+        """Before a claim about many trials."""
+        for name in sorted(self.wanted & {"seed", "random_state"}) if self.methods else ():
+            raise UsageError(
+                f"{self.name} takes `{name}`, so it would toss the same coins in every trial. Take "
+                "an argument `rng` instead, and draw only from that."
+            )
+
     def grid(self, params: Params | None) -> Grid:
         return Grid.read(params or {}, self.literals)
 

@@ -65,8 +65,11 @@ def plots(run: Run, section: Section) -> Iterator[Plot]:
             caption = f"Mean {measure} against {name}, with 95% intervals"
             yield _against(name, measure, caption, standings, claimed)
             if name in ("d", "N", "n"):
+                first = standings[0].points[0]
                 yield _times(
-                    name, standings, "round" if "loss" in standings[0].points[0].measures else "fit"
+                    name,
+                    standings,
+                    "round" if "T" in first.params else "fit" if "m" in first.params else "match",
                 )
     sized = [each for each in own if each.job == "samples"]
     for name in _varying(sized):

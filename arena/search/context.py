@@ -29,7 +29,6 @@ from arena.search.parameters import ParameterSpace
 from arena.search.statistics import Budget, Statistics
 from arena.search.target import Found, Target
 
-_SEEDS = {"seed", "random_state"}
 _SAMPLE_TRIES = 8
 _DEAREST = 1 / 400, 1000
 """Open sizes stop where a small match takes this share of the budget, and this many steps."""
@@ -66,13 +65,8 @@ class Search:
             )
         for name in sorted(self.learner.options.keys() & {*space.grid.names, *self.open}):
             self.statistics.note(f"The learner has {name} from -o, not from the parameter {name}.")
-        for name in (
-            sorted(space.rules.wanted & _SEEDS) if self.is_average and space.rules.methods else ()
-        ):
-            raise UsageError(
-                f"{space.rules.name} takes `{name}`, so it would toss the same coins in every "
-                "trial. Take an argument `rng` instead, and draw only from that."
-            )
+        if self.is_average:
+            space.rules.check_coins()
         self._ceilings: list[Params] = []
 
     @property
