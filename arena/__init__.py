@@ -20,7 +20,9 @@ from arena.model.problem import Problem
 from arena.model.protocol import LearnerSide, NatureSide, Protocol
 from arena.model.records import Match, Moves
 from arena.model.spaces import Choice, Integers, Lists, Reals, Space
+from arena.model.statistical import Criterion, StatisticalProblem
 from arena.model.unlabelled import DistributionProblem, PropertyProblem
+from arena.protocols.criteria.audit import Audit
 from arena.protocols.roles import build_learner
 from arena.report.runs import Run
 from arena.runtime.playing import play
@@ -30,6 +32,7 @@ __all__ = [
     "TOLERANCE",
     "ArenaError",
     "Array",
+    "Audit",
     "Ball",
     "Box",
     "BrokenPromise",
@@ -37,6 +40,7 @@ __all__ = [
     "Claim",
     "Concept",
     "ConceptClass",
+    "Criterion",
     "Cube",
     "Distribution",
     "DistributionProblem",
@@ -65,6 +69,7 @@ __all__ = [
     "Sample",
     "Simplex",
     "Space",
+    "StatisticalProblem",
     "Undecided",
     "Unfit",
     "UsageError",

@@ -17,6 +17,7 @@ from arena.model.numbers import Array, Interval
 
 # The smallest bet sets the smallest excess that can be detected at all.
 _BETS = 0.99 * 2.0 ** -np.arange(16)
+_LOSSES_TRIED = 500
 
 
 @attrs.frozen(kw_only=True)
@@ -95,3 +96,59 @@ def fewest_trials(bound: float, span: Interval, upper: bool, alpha: float) -> fl
     if mu >= span.high - span.low:
         return math.inf
     return 1 if mu <= 0 else max(1, -math.log(alpha) / math.log((span.high - span.low) / mu))
+
+
+class RatioTest:
+    """Tests that P[first] <= exp(loss)·P[second] + delta, on pairs of independent runs.
+
+    That is a bound on the mean of `first - exp(loss)·second`, which is at least -exp(loss), so the
+    e-process above applies. It is looked at only between blocks of runs.
+    """
+
+    def __init__(self, loss: float, delta: float, alpha: float) -> None:
+        self.loss, self.delta, self.alpha = loss, delta, alpha
+        self.refutes = False
+        self._counts = np.zeros(4, np.int64)
+        """The pairs with a hit in neither run, in the second only, the first only, and both."""
+
+    def add(self, first: int, second: int, both: int, runs: int) -> None:
+        self._counts += runs - first - second + both, second - both, first - both, both
+        self.refutes |= self._excludes(self.loss)
+
+    def _excludes(self, loss: float) -> bool:
+        odds = math.exp(loss)
+        excess = (np.array([0, -odds, 1, 1 - odds]) - self.delta) / (odds + self.delta)
+        logs = np.log1p(np.outer(_BETS, excess)) @ self._counts
+        return _log_mean_exp(logs) >= -math.log(self.alpha)
+
+    @property
+    def trials(self) -> int:
+        return int(self._counts.sum())
+
+    @property
+    def chances(self) -> tuple[float, float]:
+        _, second, first, both = (self._counts / self.trials).tolist()
+        return first + both, second + both
+
+    @property
+    def score(self) -> float:
+        """Standard errors by which the first chance is past what is allowed."""
+        (p, q), odds = self.chances, math.exp(self.loss)
+        variance = (p * (1 - p) + odds**2 * q * (1 - q) + 1 / self.trials) / self.trials
+        return (p - odds * q - self.delta) / math.sqrt(variance)
+
+    def evidence(self) -> Evidence:
+        p, q = self.chances
+        estimate = 0.0 if p - self.delta <= q else math.log((p - self.delta) / q) if q else math.inf
+        # Every loss below the end is excluded, so the end is wrong only if the true one was.
+        low = self.loss if self.refutes else 0.0
+        step = (min(estimate, low + math.log(self.trials)) - low) / _LOSSES_TRIED
+        while step > 0 and self._excludes(low + step):
+            low += step
+        return Evidence(
+            estimate=estimate,
+            interval=Interval(low, math.inf),
+            bound=self.loss,
+            trials=self.trials,
+            alpha=self.alpha,
+        )

@@ -29,7 +29,7 @@ from arena.search.jobs import Counterexample, Job, Strategy
 from arena.search.target import Found
 
 TRIALS_WITH_CURVES = 32
-_CHECKED_SAMPLE = 200
+_CHECKED_SIZES = {"m": 200, "runs": 1}
 
 
 @attrs.frozen(kw_only=True)
@@ -198,7 +198,7 @@ def inspect_matchup(matchup: Matchup, named: frozenset[str]) -> tuple[frozenset[
 @reporting_rules()
 def check_contract(job: Job) -> None:
     """Raises `Fault` for a learner whose trials would depend on which others ran before them."""
-    small = {"m": min(job.params["m"], _CHECKED_SAMPLE)} if "m" in job.params else {}
+    small = {n: min(job.params[n], size) for n, size in _CHECKED_SIZES.items() if n in job.params}
     try:
         contract = Contract(Search(attrs.evolve(job, params={**job.params, **small})))
     except UsageError:

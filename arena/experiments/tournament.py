@@ -39,6 +39,7 @@ _POINTS_WITH_CURVES = 100
 _BATCH_SECONDS = 0.25
 _LONGEST_BATCH = 2000
 _ABOUT = {"T": {"mistakes", "loss", "regret"}, "m": {"risk", "excess_risk", "training_error"}}
+_ABOUT |= {"runs": {"privacy"}}
 
 
 class Cell(NamedTuple):
@@ -152,7 +153,7 @@ def _assign_roles(pool: WorkerPool, contests: list[Contest], rules: Rules, grid:
             contest.obstacle = role
             continue
         contest.role = roles_of(rules)[role]
-        used = used.union(contest.role.sizes)
+        used = used.union(contest.role.reads)
         _check_claims(contest, rules)
         if (contest.learner, role) not in faults:
             faults[contest.learner, role] = _broken_contract(pool, contest, rules)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 
 import attrs
@@ -104,6 +105,14 @@ class Sample:
         self._flat: Array | None = None
         self._count: Callable[[], Array] = lambda: given.astype(np.int64)
 
+    @classmethod
+    def _of(cls, cells: Array, shape: tuple[int, ...]) -> Sample:
+        """These draws in this order, each as its place in the flattened table."""
+        sample = cls.__new__(cls)
+        sample.size, sample.shape, sample._flat = len(cells), shape, cells
+        sample._count = lambda: np.bincount(cells, minlength=math.prod(shape))
+        return sample
+
     @functools.cached_property
     def counts(self) -> Array:
         """How often each point was drawn."""
@@ -136,14 +145,15 @@ class Sampler:
     def _support(self) -> Array:
         return np.flatnonzero(self.p)
 
+    def cells(self, m: int, rng: np.random.Generator) -> Array:
+        return _draw(self._cumulative, m, rng)
+
     def draw(self, m: int, rng: np.random.Generator) -> Sample:
+        if 4 * m < self.p.size:
+            return Sample._of(self.cells(m, rng), self.p.shape)
         sample = Sample.__new__(Sample)
         sample.size, sample.shape, sample._rng = m, self.p.shape, rng
-        if 4 * m < self.p.size:
-            flat = sample._flat = _draw(self._cumulative, m, rng)
-            sample._count = lambda: np.bincount(flat, minlength=self.p.size)
-        else:
-            sample._flat, sample._count = None, lambda: self._multinomial(m, rng)
+        sample._flat, sample._count = None, lambda: self._multinomial(m, rng)
         return sample
 
     def _multinomial(self, m: int, rng: np.random.Generator) -> Array:

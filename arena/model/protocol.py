@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import typing
 from collections.abc import Hashable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 import numpy as np
 
+from arena.model.numbers import Interval
 from arena.model.spaces import Space
 
 
@@ -109,6 +111,12 @@ class Protocol:
         An exhaustive search merges such states. With None it compares all the attributes.
         """
         return None
+
+
+class Estimating(Protocol):
+    """One of the engine's own, some of whose measures may be known only to lie in an interval."""
+
+    _intervals: Mapping[str, Interval] = MappingProxyType({})
 
 
 def defines(protocol: type[Protocol], member: str) -> bool:

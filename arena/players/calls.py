@@ -142,14 +142,18 @@ class Player:
     """One player in one match."""
 
     def __init__(self, spec: PlayerSpec, seed: int, instance: Any = None) -> None:
-        self.spec = spec
+        self.spec, self._slot = spec, SLOT[spec.side]
         self.round = 0
         self.rng = np.random.default_rng(seed) if spec.is_random and instance is None else None
-        self._slot = SLOT[spec.side]
-        if instance is None:
-            coins = {"rng": self.rng} if spec.is_random else {}
-            instance = self.run("__init__", lambda: spec.factory(**spec.arguments, **coins))
         self.instance = instance
+        if instance is None:
+            self.renew(self.rng)
+
+    def renew(self, rng: np.random.Generator | None) -> None:
+        """Go on with a new instance, which tosses these coins."""
+        spec = self.spec
+        coins = {"rng": rng} if spec.is_random else {}
+        self.instance = self.run("__init__", lambda: spec.factory(**spec.arguments, **coins))
 
     def call(self, method: str, *arguments: object) -> Any:
         return self.run(method, getattr(self.instance, method), *arguments)

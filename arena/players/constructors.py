@@ -14,6 +14,7 @@ from arena.model.protocol import Protocol, defines
 from arena.model.records import Params
 from arena.players.adapters import is_adapter
 from arena.players.calls import PlayerSpec, functions_of, home
+from arena.players.criteria import criteria
 from arena.players.plugins import Plugin
 
 REQUIRED = inspect.Parameter.empty
@@ -32,6 +33,8 @@ _REALS |= {
     "sigma",
     "tau",
 }
+
+_SEQUENTIAL = {"online", "protocol"}
 
 Options = Mapping[str, Any]
 
@@ -138,7 +141,9 @@ class Rules(Loaded):
         if issubclass(self.factory, Protocol):
             self.family, self.methods = Written, _declared_methods(self.factory)
         words = (name for name, default in self.arguments.items() if isinstance(default, str))
-        self.literals = (*self.factory.literals, *words)
+        self.criteria = [*criteria().values()] if set(self.family.roles) - _SEQUENTIAL else []
+        others = (name for each in self.criteria for name in each.literals)
+        self.literals = (*self.factory.literals, *words, *(set(others) - self.arguments.keys()))
 
     @property
     def whole_numbers(self) -> frozenset[str]:

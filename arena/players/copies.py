@@ -86,6 +86,8 @@ def owned(value: Any) -> Any:
 def _copied(value: Any, copy: Callable[[Any], Any]) -> Any:
     if (kind := type(value)) is list or kind is tuple:
         meter.steps += len(value) / 100
+        if ATOMS.issuperset(map(type, value)):
+            return value[:]
         return kind([each if type(each) in ATOMS else copy(each) for each in value])
     if kind is set:
         return value.copy()
@@ -96,7 +98,8 @@ def _copied(value: Any, copy: Callable[[Any], Any]) -> Any:
 
 def lent(value: Any) -> Any:
     """A copy for the learner. Its arrays are read-only, as the contract has it."""
-    if type(value) is np.ndarray:
-        value = value.copy()
-        value.setflags(False)
-    return _copied(value, lent)
+    if type(value) is not np.ndarray:
+        return _copied(value, lent)
+    value = value.copy()
+    value.setflags(False)
+    return value

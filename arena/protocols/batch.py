@@ -7,9 +7,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from arena.model.numbers import Interval
+from arena.model.numbers import Array, Interval
 from arena.model.protocol import LearnerSide, NatureSide, Protocol
 from arena.model.records import Transcript
+from arena.protocols.learners import USUAL
 from arena.protocols.sources import Distributions
 
 
@@ -22,10 +23,13 @@ class Batch(Protocol):
     def start(self, nature: NatureSide, learner: LearnerSide) -> None:
         self.P = P = nature.move("distribution", self.space)
         X, y = P.sample(self.m, self.rng)
-        self.answer = learner.ask("fit", None, X, y)
+        self.answer = learner.ask("fit", USUAL, X, y)
         if self.answer is not None:
-            self.risk, self.interval = P.scored.risk(self.answer, self.rng, audit=self.audit)
-            self.transcript = Transcript(X, self.answer.predict(X), y)
+            self.score(X, y)
+
+    def score(self, X: Array, y: Array) -> None:
+        self.risk, self.interval = self.P.scored.risk(self.answer, self.rng, audit=self.audit)
+        self.transcript = Transcript(X, self.answer.predict(X), y)
 
     @property
     def least_risk(self) -> float | None:

@@ -15,7 +15,9 @@ from arena.model.labels import read_label
 from arena.model.meter import meter
 from arena.model.numbers import Interval
 from arena.model.protocol import LearnerSide, NatureSide, Protocol
+from arena.model.spaces import Space
 from arena.players.calls import Player
+from arena.protocols.learners import USUAL
 from arena.protocols.truths import BRACKET, Truths
 
 
@@ -28,7 +30,7 @@ class Inference(Protocol, abc.ABC):
     def start(self, nature: NatureSide, learner: LearnerSide) -> None:
         self.P = nature.move("distribution", self.space)
         samples = [sampler.draw(self.m, self.rng) for sampler in self.P.samplers]
-        self.answer = learner.ask(self.methods[0], None, *samples)
+        self.answer = learner.ask(self.methods[0], USUAL, *samples)
         meter.steps += 4 + min(self.m, self.P.p.size) / 60 + self.P.p.size / 1000
 
     def intervals(self) -> dict[str, Interval]:
@@ -66,19 +68,25 @@ class DistanceEstimation(Inference):
         return {"error": off} if high - low > BRACKET else {}
 
 
+INFERENCE = {each.methods[0]: each for each in (Estimation, Testing, DistanceEstimation)}
+
+
 class InferringPlayer(Player):
+    role: str
     shape: tuple[int, ...]
 
-    def ask(self, method: str, space: object, arguments: Any) -> Any:
+    def ask(self, method: str, space: Space | None, arguments: Any) -> Any:
+        if space is not USUAL:
+            return super().ask(method, space, arguments)
         answer = self.call(method, *arguments)
-        if method == "estimate":
+        if self.role == "estimate":
             try:
                 return read_probabilities(answer, self.shape)
             except ValueError as error:
                 rest = ", so its estimate is no distribution."
                 raise self.fault(method, f"returned {error}", rest) from None
-        value = read_label((0, 1) if method == "accepts" else Interval(0, 1), answer)
+        value = read_label((0, 1) if self.role == "accepts" else Interval(0, 1), answer)
         if value is None:
-            due = "True or False" if method == "accepts" else "a distance in [0, 1]"
+            due = "True or False" if self.role == "accepts" else "a distance in [0, 1]"
             raise self.fault(method, f"returned {reprlib.repr(answer)}", f", not {due}.")
         return value

@@ -14,9 +14,23 @@ from arena.model.labelled import LabelledProblem
 from arena.model.labels import Labels, describe, read_label, read_labels
 from arena.model.meter import SLOT, meter
 from arena.model.numbers import Array, Interval, read_only
+from arena.model.spaces import Space
 from arena.players.calls import Player, PlayerSpec, advice
 
 _SLOT = SLOT["learner"]
+
+
+class _Usual(Space):
+    """Stands for the answer that a statistical problem is about, which the player itself checks."""
+
+    def check(self, value: Any, /) -> None:
+        return None
+
+    def draw(self, rng: np.random.Generator) -> None:
+        return None
+
+
+USUAL = _Usual()
 
 
 def spoken_labels(factory: object, problem: LabelledProblem) -> Labels:
@@ -149,7 +163,14 @@ def _quick_reader(labels: Labels) -> Callable[[Any], float]:
 
 
 class FittingPlayer(LabelledPlayer):
-    def ask(self, method: str, space: object, arguments: Sequence[Any]) -> CheckedHypothesis:
+    def ask(self, method: str, space: Space | None, arguments: Sequence[Any]) -> Any:
+        if space is not USUAL:
+            if self._translates and type(example := arguments[-1]) is tuple:
+                label = self.spoken[example[1] == self.problem.labels[1]]
+                arguments = *arguments[:-1], (example[0], label)
+            return super().ask(method, space, arguments)
+        if method != "fit":
+            return CheckedHypothesis(self, self.call(method, *arguments), method)
         X, y = arguments
         meter.steps += 10 + self.problem.effort * (1 + X.size / 4000)
         return CheckedHypothesis(self, self.call("fit", X, read_only(self.to_learner(y).copy())))
@@ -158,10 +179,10 @@ class FittingPlayer(LabelledPlayer):
 class CheckedHypothesis:
     """A learner's hypothesis, in the problem's labels. `original` is the learner's own object."""
 
-    def __init__(self, player: LabelledPlayer, original: Any) -> None:
+    def __init__(self, player: LabelledPlayer, original: Any, method: str = "fit") -> None:
         if not callable(getattr(original, "predict", None)):
             raise player.fault(
-                "fit",
+                method,
                 f"returned {reprlib.repr(original)}",
                 ", which has no method `predict`. Return the hypothesis, or `self`.",
             )

@@ -37,6 +37,7 @@ def whole_match(referee: Referee, params: Params, rounds: int, transcript: bool)
         protocol=type(referee.protocol).__name__,
         params=params,
         measures=measures,
+        intervals=referee.intervals,
         curves={**curves, "round": at} if rounds else {},
         transcript=Record(events) if transcript else None,
         opening=by_name(events[0]),

@@ -27,7 +27,8 @@ from arena.model.errors import (
     Undecided,
 )
 from arena.model.meter import SLOT, meter
-from arena.model.protocol import Protocol
+from arena.model.numbers import Interval
+from arena.model.protocol import Estimating, Protocol
 from arena.model.scripts import Move
 from arena.model.seeds import derive
 from arena.model.showing import show_value
@@ -128,6 +129,8 @@ class Referee:
         self.moves: list[Move] = []
         self._seen: Any = None
         self._tells, self._called = tells, ""
+        self.pauses: Mapping[int, Callable[[], object]] = {}
+        """What a check does once the learner has been renewed so many times."""
         self._pending: BaseException | None = None
         """What must end the round, even if the protocol or the learner catches it."""
         self._fault: Fault | None = None
@@ -142,7 +145,7 @@ class Referee:
     @property
     def player(self) -> Player:
         if self._player is None:
-            seed = derive(self.seed, "fresh", self._renewals) if self._renewals else self.seed
+            seed = derive(self.seed, "fresh", self.renewals) if self.renewals else self.seed
             self._player: Player | None = self.table.player(seed)
         assert self._player is not None
         return self._player
@@ -248,7 +251,7 @@ class Referee:
                 state = snapshot((self.protocol, self._player and self._player.instance))
             except Uncopyable:
                 self._copyable = False
-        return Checkpoint(tuple(self.rounds), state, self.answer, self._renewals)
+        return Checkpoint(tuple(self.rounds), state, self.answer, self.renewals)
 
     def rewind(self, *, again: bool = False) -> None:
         """Back to the end of the last whole round."""
@@ -263,7 +266,7 @@ class Referee:
         saved = Checkpoint() if protocol is None else saved
         self.protocol: Protocol = self.table.protocol(self.seed) if protocol is None else protocol
         self._player = None if instance is None else self.table.player(0, instance)
-        self.rounds, self.answer, self._renewals = list(saved.rounds), saved.answer, saved.renewals
+        self.rounds, self.answer, self.renewals = list(saved.rounds), saved.answer, saved.renewals
         if len(self.rounds) < len(rounds):
             mover, self.mover = self.mover, _Again(rounds)
             try:
@@ -380,9 +383,16 @@ class Referee:
             raise self._fault or self._pending
 
     def _fresh(self) -> None:
-        self._player, self._renewals = None, self._renewals + 1
+        self._player, self.renewals = None, self.renewals + 1
+        if self.renewals in self.pauses:
+            self.pauses[self.renewals]()
 
     # The result
+
+    @property
+    def intervals(self) -> Mapping[str, Interval]:
+        """Where the measures lie that one of the engine's own protocols has only estimated."""
+        return self.protocol._intervals if isinstance(self.protocol, Estimating) else {}
 
     def measures(self) -> dict[str, float]:
         found = self.consult("measures")

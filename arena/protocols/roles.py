@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,10 @@ from arena.model.records import Params
 from arena.players.adapters import is_adapter
 from arena.players.calls import having, needs
 from arena.players.constructors import Loaded, Rules
+from arena.players.criteria import criteria, options_of
 from arena.players.plugins import Plugin
+from arena.protocols.criteria.audit import PAIR, Audit, AuditSetup, CriterionAuditSetup
+from arena.protocols.criteria.setups import CriterionSetup
 from arena.protocols.labelled.fitting import BatchSetup
 from arena.protocols.labelled.sequences import OnlineSetup
 from arena.protocols.learners import OnlinePlayer
@@ -36,16 +39,20 @@ _NOTES: dict[str, tuple[tuple[str, ...], type[Setup], tuple[str, ...]]] = {
     "estimate": (("m",), InferenceSetup, _STYLES["batch"]),
     "accepts": (("m", "eps"), InferenceSetup, _STYLES["batch"]),
     "distance": (("m",), InferenceSetup, _STYLES["batch"]),
+    "statistical": (("m",), CriterionSetup, _STYLES["batch"]),
 }
-_DEFAULT_SIZES = {"T": 100, "m": 100}
+_DEFAULT_SIZES = {"T": 100, "m": 100, "runs": 10_000}
 
 
 def roles_of(rules: Rules, protocol: str | None = None) -> dict[str, Role]:
+    """The plain ones, and then each statistical one under each criterion."""
     if rules.methods is not None:
         if protocol is not None:
             raise UsageError(f"{rules.name} is a protocol itself. Leave out --protocol.")
-        sizes = ("T",) * defines(rules.factory, "round")
-        return {"protocol": Role("protocol", rules.methods, sizes, Setup, {"general": ()})}
+        is_audit = issubclass(rules.factory, Audit)
+        sizes = ("runs",) if is_audit else ("T",) * defines(rules.factory, "round")
+        kind = AuditSetup if is_audit else Setup
+        return {"protocol": Role("protocol", rules.methods, sizes, kind, {"general": ()})}
     if protocol is not None and protocol not in _STYLES:
         raise UsageError(f"There is no protocol {protocol!r}. {suggestion(protocol, _STYLES)}")
     roles = {}
@@ -53,24 +60,71 @@ def roles_of(rules: Rules, protocol: str | None = None) -> dict[str, Role]:
         sizes, setup, styles = _NOTES[name]
         if protocol is None or _STYLES[protocol][0] in styles:
             methods = {s: NATURE_METHODS[s] for s in (_STYLES[protocol] if protocol else styles)}
-            roles[name] = Role(name, LEARNER_METHODS[name], sizes, setup, methods)
+            needed = LEARNER_METHODS.get(name) or (rules.factory.method,)
+            roles[name] = Role(name, needed, sizes, setup, methods)
     if not roles:
         raise UsageError(f"{rules.name} cannot be played under the {protocol} protocol.")
-    return roles
+    under = (_under(role, name) for role in roles.values() if "m" in role.sizes for name in criteria())
+    # A learner that fits several is held to the one that asks most of it.
+    ordered = sorted(under, key=lambda role: (role.setup.is_audit, -len(role.methods)))
+    return roles | {role.name: role for role in ordered}
+
+
+def _under(role: Role, name: str) -> Role:
+    criterion = criteria()[name]
+    is_audit = issubclass(criterion, Audit)
+    moves = (PAIR,) if is_audit else criterion.moves
+    return Role(
+        f"{role.name}/{name}",
+        criterion.methods or role.methods,
+        role.sizes + ("runs",) * is_audit,
+        CriterionAuditSetup if is_audit else CriterionSetup,
+        {**{move: (move,) for move in moves}, "general": NATURE_METHODS["general"]},
+        options_of(criterion),
+        criterion.selected_by,
+    )
+
+
+def open_roles(rules: Rules, protocol: str | None, named: Collection[str]) -> list[Role]:
+    """Those that the parameters admit. One that would ignore a criterion is not among them."""
+    roles = roles_of(rules, protocol).values()
+    selected = {role.selected_by for role in roles} & set(named) - rules.wanted
+    return [
+        role
+        for role in roles
+        if role.selected_by in (None, *selected) and (role.setup.is_audit or selected <= {*role.reads})
+    ]
+
+
+def unselected(
+    rules: Rules, role: Role, named: Collection[str], read: Collection[str]
+) -> Iterator[str]:
+    """Warnings about a criterion's parameters that were given without the one that selects it.
+
+    Where nobody can have meant anything else by them, this raises `UsageError` instead.
+    """
+    for other in roles_of(rules).values() if "m" in role.sizes else ():
+        if other.selected_by and other.selected_by not in {*named, *rules.wanted}:
+            for name in sorted({*other.options} & {*named} - rules.wanted):
+                text = f"{name} leaves the sample as it is, unless you give -p {other.selected_by}=..."
+                if name not in read or role.setup.is_written:
+                    raise UsageError(text)
+                yield text
 
 
 def fitting_roles(
     learner: Loaded, rules: Rules, protocol: str | None, named: Collection[str]
 ) -> list[Role]:
     """The roles that the learner can take, first the one that the parameters' names point to."""
-    offered = roles_of(rules, protocol).values()
+    offered = open_roles(rules, protocol, named)
     if not (roles := [role for role in offered if having(learner.factory, role.methods)]):
         under = f" under the {protocol} protocol" if protocol else ""
-        wanted = needs(role.methods for role in offered)
+        wanted = needs(r.methods for r in offered if r.selected_by or "/" not in r.name)
         raise Misfit(f"{learner.name} does not fit {rules.name}{under}: it needs {wanted}.")
     if is_adapter(learner.factory):
         roles.reverse()
-    return sorted(roles, key=lambda role: not set(role.sizes) & set(named))
+    roles.sort(key=lambda role: not set(role.sizes) & set(named))
+    return sorted(roles, key=lambda role: role.setup.is_audit != ("runs" in named))
 
 
 def agree(roles: list[Role], nature: Loaded) -> tuple[Role, str]:

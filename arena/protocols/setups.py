@@ -65,6 +65,13 @@ class Role:
     setup: type[Setup]
     styles: Mapping[str, tuple[str, ...]]
     """The methods through which a Nature can play, by the name of their protocol."""
+    options: tuple[str, ...] = ()
+    """Parameters that it reads if they are given."""
+    selected_by: str | None = None
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return *self.sizes, *self.options, *self.setup.reads
 
     def style_of(self, nature: Loaded) -> str:
         for style, methods in self.styles.items():
@@ -118,10 +125,26 @@ class Setup:
     range_advice: ClassVar[str] = " Or give the protocol a method `ranges`, which E[...] needs."
     live: ClassVar[Any] = None
     """If each round has a loss of its own: builds a learner to question between blocks."""
-    unplayed: ClassVar[Mapping[str, str]] = {}
-    """For each witness that a thorough search meets, what to say if it never did."""
+    reads: ClassVar[tuple[str, ...]] = ()
+    """Parameters of its own, which may be left out."""
+    is_audit: ClassVar[bool] = False
+    """Is its measure a ratio of two probabilities, which takes many runs to see?"""
 
     # The rules
+
+    @functools.cached_property
+    def rules(self) -> type[Protocol]:
+        return getattr(self.problem, "protocol", Protocol)
+
+    @property
+    def unplayed(self) -> Mapping[str, str]:
+        """For each witness that a thorough search meets, what to say if it never did."""
+        return {}
+
+    @functools.cached_property
+    def forgets(self) -> bool:
+        """Does the learner start afresh within a match?"""
+        return any("fresh" in each.__code__.co_names for each in functions_of(self.rules))
 
     @classmethod
     def measure_names(cls, problem: Problem, role: str) -> frozenset[str] | None:
@@ -175,21 +198,19 @@ class Setup:
     @functools.cached_property
     def _horizon(self) -> int:
         """A protocol that knows `T` may check its promise only then."""
-        functions = functions_of(getattr(self.problem, "protocol", None))
+        functions = functions_of(self.rules)
         requires = any("require" in each.__code__.co_names for each in functions)
         return int(self.problem.params.get("T", 0)) if requires and self.has_rounds else 0
 
     @property
     def knows_hard_instances(self) -> bool:
         """Are its proposals worth more as they are than cut into patterns?"""
-        return isinstance(self.problem, Written) and defines(self.problem.protocol, "propose")
+        return defines(self.rules, "propose")
 
     @property
     def narrows(self) -> bool:
         """Do some traces have `ranges`?"""
-        return isinstance(self.problem, Written) and defines(
-            self.problem.protocol, "ranges_given_moves"
-        )
+        return defines(self.rules, "ranges_given_moves")
 
     @property
     def is_random(self) -> bool:
@@ -266,10 +287,8 @@ class Setup:
 
     def trace(self, referee: Referee, like: Script | None, readings: Sequence[Any] = ()) -> Trace:
         script = self.script_of(referee.rounds, like)
-        trace, hook = (
-            Trace(script, referee.seed, self.read(referee), readings),
-            "ranges_given_moves",
-        )
+        measures, hook = self.read(referee), "ranges_given_moves"
+        trace = Trace(script, referee.seed, measures, readings, intervals=referee.intervals)
         if not (referee.is_trial and self.narrows):
             return trace
         try:
@@ -338,15 +357,13 @@ class Setup:
         self, script: Script, seed: int, steps: float, midway: Callable[[], object] = bool
     ) -> Behaviour:
         """All that happens in a match, which stops now and then for `midway`."""
-        referee = Referee(
-            self,
-            Scripted(script, seed),
-            seed,
-            record=True,
-            tells=True,
-            steps=steps,
-            horizon=self._horizon,
-        )
+        options: dict[str, Any] = {"steps": steps, "horizon": self._horizon}
+        referee = Referee(self, Scripted(script, seed), seed, record=True, tells=True, **options)
+        if self.forgets and midway is not bool:
+            counted = Referee(self, Scripted(script, seed), seed, **options)
+            with self._blaming(script):
+                counted.play(script.rounds)
+            referee.pauses = dict.fromkeys((counted.renewals // 2, counted.renewals), midway)
         with self._blaming(script):
             for t in sorted({script.rounds // 3, script.rounds // 2} - {script.rounds}):
                 referee.play(t)

@@ -13,15 +13,17 @@ from typing import Any
 import attrs
 import numpy as np
 
+from arena.claims.verdicts import Story
 from arena.model.concepts import ConceptClass
 from arena.model.distributions import FiniteDistribution
 from arena.model.errors import BrokenPromise
 from arena.model.labelled import LabelledProblem
 from arena.model.labels import read_label
 from arena.model.meter import meter
-from arena.model.numbers import Array, Interval, check_size, read_only, rounding
+from arena.model.numbers import Array, Interval, check_size, is_fine_grained, read_only, rounding
 from arena.model.records import Moves
 from arena.model.scripts import Script
+from arena.model.showing import number, show_vector
 from arena.model.spaces import Space
 from arena.players.calls import Player
 from arena.protocols.learners import CheckedHypothesis
@@ -31,6 +33,8 @@ MISS = 1e-12
 """The chance that the interval of an estimated risk misses the true risk, on each side."""
 
 _TEST_SIZE = 20_000
+_CHECKED_FOR_ROUNDING = 512
+_SHOWN_POINTS = 12
 _VARIED_NUMBERS = 50_000
 """In a larger distribution, one point makes no difference."""
 
@@ -61,6 +65,27 @@ class Source:
     @property
     def witness(self) -> Any:
         return self.state.witness if isinstance(self.problem, ConceptClass) else None
+
+    @property
+    def is_listed(self) -> bool:
+        """Can a file hold it?"""
+        return self.support is not None and self.scored is self
+
+    @property
+    def is_fair(self) -> bool:
+        """Scoring on another distribution is no PAC learning, and would refute any claim."""
+        X = self.support.X if self.support else np.empty((0, 1), int)
+        return self.scored is self and not (len(X) <= _CHECKED_FOR_ROUNDING and is_fine_grained(X))
+
+    def table(self) -> Story:
+        """The heaviest points."""
+        assert self.support is not None
+        (X, y), weights = self.support, self.distribution.weights
+        heavy = np.argsort(-weights, kind="stable")[:_SHOWN_POINTS]
+        rows = [(show_vector(X[i]), number(y[i]), f"{weights[i]:.7g}") for i in heavy]
+        if len(y) > len(heavy):
+            rows.append((f"{len(y) - len(heavy)} more", "", f"{1 - weights[heavy].sum():.4g}"))
+        return Story(columns=("x", "label", "probability"), rows=tuple(rows))
 
     def pinning(self, sample: Moves | None) -> Source:
         other = copy.copy(self)
@@ -111,7 +136,7 @@ class Source:
         size = max(1000, min(_TEST_SIZE, 2**23 // self.problem.domain.d))
         X, y = self.sample(size, rng, more=True)
         losses = self.problem.loss(y, hypothesis.predict(X))
-        interval = _mean_interval(losses, self.problem.ranges("fit")["risk"])
+        interval = mean_interval(losses, self.problem.ranges("fit")["risk"])
         if stated is None:
             return float(losses.mean()), interval
         with self._promise():
@@ -134,7 +159,7 @@ class Source:
         return risk
 
 
-def _mean_interval(losses: Array, span: Interval) -> Interval:
+def mean_interval(losses: Array, span: Interval) -> Interval:
     """Clopper and Pearson's interval for 0/1 losses; for others Anderson's, from the DKW band."""
     n, (least, most) = len(losses), span
     if losses.dtype.kind == "i" and span == (0, 1):
@@ -199,6 +224,14 @@ class Distributions(Space):
         yield from (FiniteDistribution(P.X[rows], P.y[rows], P.weights[rows]) for rows in parts)
         if np.ptp(P.weights) > 1e-12:
             yield FiniteDistribution(P.X, P.y)
+
+    def store(self, value: Source, /) -> list[dict[str, Any]]:
+        assert value.support is not None
+        columns = (each.tolist() for each in (*value.support, value.distribution.weights))
+        return [{"x": x, "y": y, "weight": weight} for x, y, weight in zip(*columns, strict=True)]
+
+    def load(self, stored: Any, /) -> FiniteDistribution:
+        return FiniteDistribution(*([each[key] for each in stored] for key in ("x", "y", "weight")))
 
 
 def merged(P: FiniteDistribution) -> FiniteDistribution:

@@ -22,12 +22,12 @@ from arena.model.unlabelled import DistributionProblem
 from arena.players.calls import Player
 from arena.protocols.behaviour import Breach, same
 from arena.protocols.game import script_of
-from arena.protocols.inference import DistanceEstimation, Estimation, InferringPlayer, Testing
+from arena.protocols.inference import INFERENCE, InferringPlayer
 from arena.protocols.movers import Scripted
 from arena.protocols.referee import Referee
 from arena.protocols.setups import Opponent, Setup
 from arena.protocols.traces import Trace
-from arena.protocols.truths import FAR, MEMBER, Truths, levels
+from arena.protocols.truths import UNPLAYED, Truths, levels
 
 STORED_NUMBERS = 50_000
 """A Nature's distribution that is larger than this is saved as the Nature and its seed."""
@@ -200,25 +200,21 @@ class _Keeping(InferringPlayer):
 class InferenceSetup(Statistical):
     problem: DistributionProblem
 
-    unplayed: ClassVar[Mapping[str, str]] = {
-        MEMBER: "No distribution with the property was played.",
-        FAR: "No distribution far from the property was played.",
-    }
-    _protocols: ClassVar = {
-        each.methods[0]: each for each in (Estimation, Testing, DistanceEstimation)
-    }
+    @property
+    def unplayed(self) -> Mapping[str, str]:
+        return UNPLAYED
 
     @functools.cached_property
     def space(self) -> Truths:
         return Truths(self.problem, self.role.name, self.params["m"])
 
     def protocol(self, seed: int) -> Any:
-        kind: Any = self._protocols[self.role.name]
+        kind = INFERENCE[self.role.name]
         return kind(self.space, self.params["m"], stream(seed, "sample"), self.audit)
 
     def player(self, seed: int, instance: Any = None) -> InferringPlayer:
         player = _Keeping(self.learner, seed, instance)
-        player.shape = self.problem.shape
+        player.role, player.shape = self.role.name, self.problem.shape
         return player
 
     def _original(self, referee: Referee) -> Any:

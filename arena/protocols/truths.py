@@ -18,6 +18,10 @@ from arena.model.unlabelled import DistributionProblem, PropertyProblem
 BRACKET = 1e-7
 """Bounds on a distance that lie closer than this are one number."""
 MEMBER, FAR = "a distribution to accept", "certified eps-far"
+UNPLAYED = {
+    MEMBER: "No distribution with the property was played.",
+    FAR: "No distribution far from the property was played.",
+}
 
 
 class Truth:
@@ -63,6 +67,9 @@ class Truths(Space):
 
     def simpler(self, value: Truth, /) -> Iterator[Any]:
         return (p for p in self.problem.simpler(value.p) if levels(p) < levels(value.p))
+
+    def store(self, value: Truth, /) -> Any:
+        return value.p.tolist()
 
     def show(self, value: Truth, /) -> str:
         return np.array2string(value.p, precision=4, threshold=24, edgeitems=6, max_line_width=96)

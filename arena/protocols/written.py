@@ -53,11 +53,15 @@ def intervals(declared: Mapping[str, tuple[float, float]]) -> dict[str, Interval
 def built(problem: Written, seed: int) -> Protocol:
     coins = {"rng": stream(seed, "sample")} if problem.takes_coins else {}
     meter.steps += 3 + 3 * problem.takes_coins
+    return constructed(problem.protocol, **problem.params, **coins)
+
+
+def constructed(protocol: type[Protocol], /, *arguments: object, **keywords: object) -> Protocol:
     try:
         with watching_rules():
-            return problem.protocol(**problem.params, **coins)
+            return protocol(*arguments, **keywords)
     except BaseException as error:
-        raise _meaning(problem.protocol, "__init__", error) from error
+        raise _meaning(protocol, "__init__", error) from error
 
 
 def _meaning(protocol: type, method: str, error: BaseException) -> BaseException:

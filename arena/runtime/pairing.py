@@ -10,7 +10,7 @@ from arena.model.records import Match, Params
 from arena.model.seeds import derive
 from arena.players.calls import PlayerSpec
 from arena.players.constructors import Loaded, Rules
-from arena.protocols.roles import agree, default_sizes, fitting_roles
+from arena.protocols.roles import agree, default_sizes, fitting_roles, unselected
 from arena.protocols.setups import Opponent, Setup
 from arena.runtime import compiled as numba
 
@@ -35,6 +35,7 @@ class Pairing:
         role, style = agree(fitting_roles(learner, rules, protocol, grid.names), nature)
         point: Params = {**grid.only_point(), **default_sizes(role, grid.names | rules.settled)}
         problem, params = rules.settle(grid, point)
+        list(unselected(rules, role, grid.names - nature.wanted, grid.names))
         for name in set(role.sizes) - params.keys():
             raise UsageError(f"A tester needs the parameter {name}. Give -p {name}=...")
         setup = role.setup(problem, params, learner.at(problem, params), role)

@@ -6,6 +6,7 @@ from arena.model.records import Match, Params
 from arena.players.calls import reporting_rules
 from arena.players.constructors import Loaded, Options, Rules, reject_unused, split_options
 from arena.players.plugins import Plugin
+from arena.protocols.roles import roles_of
 from arena.runtime.pairing import Pairing
 
 
@@ -46,7 +47,7 @@ def pair(
     grid = rules.grid(params)
     first, second = rules.learner(plugins[0]), Loaded(plugins[1])
     used = rules.wanted | first.wanted | second.wanted | grid.inputs
-    reject_unused(grid.names, used | {"T", "m"})
+    reject_unused(grid.names, used.union(("T", "m"), *(r.reads for r in roles_of(rules).values())))
     pairing = Pairing.of(first, second, rules, grid, protocol, compiled)
-    reject_unused(grid.names, used.union(pairing.setup.role.sizes))
+    reject_unused(grid.names, used.union(pairing.setup.role.reads))
     return pairing

@@ -20,7 +20,7 @@ from arena.model.seeds import derive, stream
 from arena.players.calls import needs
 from arena.players.constructors import Loaded, numbers_of
 from arena.players.plugins import Plugin, registered
-from arena.protocols.roles import fitting_roles
+from arena.protocols.roles import fitting_roles, unselected
 from arena.protocols.setups import Opponent, Role, Setup
 from arena.runtime.compiled import compiled
 from arena.search.jobs import Counterexample, Job, Strategy
@@ -65,6 +65,9 @@ class Search:
             )
         for name in sorted(self.learner.options.keys() & {*space.grid.names, *self.open}):
             self.statistics.note(f"The learner has {name} from -o, not from the parameter {name}.")
+        given = space.grid.names - (nature.wanted if nature else set())
+        for warning in unselected(space.rules, self.role, given, space.read | self.learner.wanted):
+            self.statistics.note(warning)
         if self.is_average:
             space.rules.check_coins()
         self._ceilings: list[Params] = []

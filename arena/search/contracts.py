@@ -18,9 +18,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from arena.model.errors import Fault, UsageError
+from arena.model.meter import meter
 from arena.model.seeds import derive
 from arena.players.calls import functions_of, home, place
-from arena.players.copies import Uncopyable, snapshot
+from arena.players.copies import Uncopyable, restore, snapshot
 from arena.protocols.behaviour import TWICE, Behaviour, Breach, diverged
 from arena.search.context import Search
 from arena.search.target import Target
@@ -29,6 +30,8 @@ UNHEARD = "No small match called the learner. The protocol's steps go in `start`
 
 _REPEATS = 6
 _SMALL_POINTS = 7
+_MOST_STEPS = 500_000
+"""Where even the smallest match is dear, the checks are not repeated past this."""
 _FOREIGN_REPEATS = 8
 """Coins that are not `rng` may show in the answers only now and then."""
 _GLOBAL_GENERATORS = ("numpy.random", "random")
@@ -52,10 +55,12 @@ class Contract:
         self._first: tuple[Callable[[], Behaviour], Behaviour] | None = None
 
     def check(self) -> None:
-        search, own = self._search, dict[str, str]()
+        search, own, start = self._search, dict[str, str](), meter.steps
         small = list(itertools.islice(self._playable(), _SMALL_POINTS))
         for target in dict.fromkeys(small[i] for i in (len(small) // 2, 0, -1) if small):
             for repeat in range(_REPEATS):
+                if self._first and meter.steps > start + _MOST_STEPS:
+                    break
                 seed = derive(search.seed, "contract", repeat)
                 try:
                     with contextlib.suppress(UsageError), target.watching(seed, is_fresh=True):
@@ -88,6 +93,9 @@ class Contract:
         other = target.play(other, seed + 1).script
         beside = functools.partial(play, lambda: setup.run(other, seed + 1))
         self._compare(first, beside, "played differently while a second instance was playing")
+        if setup.forgets and self._learner.stored():
+            wiped = functools.partial(play, self._learner.wipe)
+            self._compare(first, wiped, "remembered something that the protocol made it forget")
         return setup.own_checks(script, other, seed)
 
     def _compare(self, first: Behaviour, play: Callable[[], Behaviour], deed: str) -> None:
@@ -128,34 +136,53 @@ class _Shared:
     def __init__(self, factory: type) -> None:
         self._factory = factory
         self._before = self._states()
+        self._wiped: dict[str, None] = {}
+
+    def _places(self) -> dict[str, tuple[Any, str]]:
+        """The owner and the attribute, by the name that its author knows it under."""
+        factory, places = self._factory, {}
+        for owner in reversed(factory.__mro__[:-1]):
+            own = (name for name in vars(owner) if not name.startswith("__"))
+            places |= {f"the class attribute `{name}`": (owner, name) for name in own}
+        for function in functions_of(factory):
+            where = "__defaults__" if function.__defaults__ else "__kwdefaults__"
+            places[f"a default argument of `{function.__qualname__}`"] = function, where
+        module = sys.modules.get(factory.__module__, factory)
+        own = (name for name in vars(module) if not name.startswith("__"))
+        return places | {f"the global `{name}`": (module, name) for name in own}
 
     def _states(self) -> dict[str, bytes]:
-        """By the name that its author knows it under."""
-        factory, states = self._factory, {}
-        things: dict[str, object] = {"numpy.random": np.random.get_state()}
-        things["random"] = random.getstate()
-        for owner in reversed(factory.__mro__[:-1]):
-            things |= {f"the class attribute `{n}`": value for n, value in vars(owner).items()}
-        for function in functions_of(factory):
-            defaults = function.__defaults__, function.__kwdefaults__
-            things[f"a default argument of `{function.__qualname__}`"] = defaults
-        for name, value in vars(sys.modules.get(factory.__module__, factory)).items():
-            things[f"the global `{name}`"] = value
-        for name, thing in things.items():
-            if "attribute `__" not in name and "global `__" not in name:
-                with contextlib.suppress(Uncopyable):
-                    states[name] = snapshot(thing)
+        states = {"numpy.random": snapshot(np.random.get_state())}
+        states["random"] = snapshot(random.getstate())
+        for name, (owner, attribute) in self._places().items():
+            with contextlib.suppress(Uncopyable):
+                is_default = inspect.isfunction(owner)
+                states[name] = snapshot(getattr(owner, attribute) if is_default else vars(owner)[attribute])
         return states
 
     def changed(self) -> list[str]:
         return [name for name, state in self._states().items() if state != self._before.get(name)]
+
+    def stored(self) -> list[str]:
+        """Where something has been kept since then."""
+        return [name for name in self.changed() if name not in _GLOBAL_GENERATORS]
+
+    def wipe(self) -> None:
+        """Put those places back as they were. A mere cache is none the worse for it."""
+        places = self._places()
+        for name in self.stored():
+            self._wiped[name] = None
+            if name in self._before:
+                setattr(*places[name], restore(self._before[name]))
+            else:
+                delattr(*places[name])
 
     def own(self) -> bool:
         """Has something changed that belongs to the class, and not to its file or a library?"""
         return any(name.startswith(("the class", "a default")) for name in self.changed())
 
     def explain(self, deed: str) -> str:
-        changed = self.changed()
+        changed = list(dict.fromkeys([*self.changed(), *self._wiped]))
         if shared := [name for name in changed if name not in _GLOBAL_GENERATORS]:
             cause = (
                 f"It shares state between instances, in {', '.join(shared[:3])}. Create that in "

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import attrs
 
@@ -58,7 +58,7 @@ class _File:
     problem: _Player
     claim: str
     params: dict[str, Any]
-    role: Literal["online", "fit", "estimate", "accepts", "distance", "protocol"]
+    role: str
     seed: int
     folder: str = ""
     message: str = ""

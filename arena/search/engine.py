@@ -11,6 +11,7 @@ from arena.claims.verdicts import Result
 from arena.model.errors import BrokenPromise, Fault, Undecided, UsageError
 from arena.model.scripts import Script
 from arena.players.calls import reporting_rules
+from arena.search.auditing import Auditor
 from arena.search.context import Search
 from arena.search.contracts import Contract
 from arena.search.jobs import Counterexample, Job
@@ -51,7 +52,7 @@ def falsify(job: Job) -> Outcome:
         found = shrink(search, first)
         example = search.counterexample(found)
         _note_defaults(search, example)
-        if found.trials and not found.target.setup.is_random and isinstance(found.case, Script):
+        if search.is_average and not found.target.setup.is_random and isinstance(found.case, Script) and found.trials:
             statistics.note(
                 "Nothing here takes `rng`, so all the trials were one match. A learner with a seed "
                 "of its own tosses the same coins each time."
@@ -77,7 +78,8 @@ def _note_defaults(search: Search, example: Counterexample) -> None:
 
 
 def _explore(search: Search) -> None:
-    race = Race(search) if search.is_average else None
+    auditor = Auditor(search) if search.role.setup.is_audit else None
+    race = Race(search) if search.is_average and not auditor else None
     for example in search.job.saved:
         with contextlib.suppress(UsageError, BrokenPromise, Undecided):
             if target := search.target_of(example):
@@ -85,12 +87,14 @@ def _explore(search: Search) -> None:
                 case = search.case_of(example, target)
                 if race and example.trials:
                     race.retry(Trials(search, target, case))
+                elif auditor and example.trials and isinstance(case, Script):
+                    auditor.retry(target, case, example.trials)
                 elif isinstance(case, Script):
                     target.offer(case, example.seed)
                 else:
                     target.judge(Trials(search, target, case).play(example.seed))
-    if race and search.budget.total:
-        race.run()
+    if (confirmer := race or auditor) and search.budget.total:
+        confirmer.run()
     elif search.budget.total:
         Scheduler(search, methods_for(search)).run(search.targets(), roamers_for(search))
 
@@ -118,8 +122,9 @@ def _survived(search: Search) -> Result:
         message,
         params=given,
         hollow=bool(hollow),
+        numerical=bool(statistics.numerical),
         coverage=coverage,
-        notes=tuple(statistics.notes),
+        notes=tuple(filter(None, [*statistics.notes, statistics.numerical])),
     )
 
 

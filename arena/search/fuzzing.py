@@ -18,6 +18,7 @@ from arena.players.calls import reporting_rules
 from arena.players.catalogue import declared_claims
 from arena.players.constructors import Loaded, Options, Rules, reject_unused, split_options
 from arena.players.plugins import Plugin
+from arena.protocols.criteria.audit import MEASURE
 from arena.runtime.workers import DEFAULT_TIMEOUT, Progress, WorkerPool
 from arena.search import database
 from arena.search.engine import Outcome, falsify
@@ -73,9 +74,7 @@ def fuzz(
     )
     with WorkerPool(jobs, timeout) as pool:
         work = plan_jobs(pool, template, learners, claims)
-        tests = sum(
-            isinstance(j, Job) and isinstance(parse_claim(j.claim), OnAverage) for j in work
-        )
+        tests = sum(isinstance(job, Job) and _takes_a_test(job.claim) for job in work)
 
         def settle(index: int) -> tuple[int, Result]:
             if isinstance(job := work[index], Result):
@@ -97,6 +96,10 @@ def fuzz(
     if all(result.verdict == "error" for result in results.values()):
         raise UsageError(results[0].message)
     return Findings(tuple(results[index] for index in range(len(work))))
+
+
+def _takes_a_test(claim: str) -> bool:
+    return isinstance(statement := parse_claim(claim), OnAverage) or MEASURE in statement.names
 
 
 def _check_call(
@@ -232,7 +235,9 @@ def _confirmed(outcome: Outcome, replayed: Result) -> tuple[Result, bool]:
         return attrs.evolve(first, verdict="fault", blame="learner", message=message), False
     notes = first.notes
     if replayed.numerical:
-        notes += ("Numerical: this counterexample needs inputs that are closer than 1e-6.",)
+        is_audit = MEASURE in parse_claim(outcome.result.claim or "").names
+        need = "the low bits of a float" if is_audit else "inputs that are closer than 1e-6"
+        notes += (f"Numerical: this counterexample needs {need}.",)
     message = replayed.message + ", replayed in a fresh process" * (replayed.verdict == "refuted")
     searched = attrs.evolve(replayed, found_by=first.found_by, coverage=first.coverage)
     return attrs.evolve(searched, message=message, notes=notes), True

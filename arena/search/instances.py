@@ -84,9 +84,9 @@ class Instances:
         ceilings = self._ceilings.get(strategy.nature if strategy else None, ())
         if any(self.search.reaches(target, sizes) for sizes in ceilings):
             return None
+        meter.steps += 5
         if strategy:
             self.search.statistics.turn_to(strategy.nature.name)
-        meter.steps += 5
         with self.excusing(target, strategy), contextlib.suppress(BrokenPromise):
             trials = Trials(self.search, target, case, self._steps)
             if self._asked_for or isinstance(trials.case, Strategy):

@@ -14,7 +14,8 @@ from arena.model.errors import Unfit, UsageError, suggestion
 from arena.model.problem import Problem
 from arena.model.records import Params
 from arena.players.constructors import Rules, numbers_of
-from arena.protocols.roles import roles_of
+from arena.players.criteria import criterion_of
+from arena.protocols.roles import open_roles
 from arena.search.jobs import Job
 from arena.search.ladders import LADDERS, WHOLE_NUMBERS, across
 
@@ -30,6 +31,7 @@ class ParameterSpace:
         self.counts = self.guessed.union(COUNTS) - self.grid.intervals.keys()
         self.ladders: Mapping[str, Sequence[float]] = {
             **dict.fromkeys(self.guessed, WHOLE_NUMBERS),
+            **{n: values for each in rules.criteria for n, values in each.ladders.items()},
             **LADDERS,
             **rules.factory.ladders,
             **{name: across(interval) for name, interval in self.grid.intervals.items()},
@@ -37,7 +39,8 @@ class ParameterSpace:
         named = self.statement.names if self.statement else frozenset(filter(None, [job.measure]))
         self.read = named | self.where.names | self.grid.inputs
         self.example = self._some_problem()
-        roles, parameters = roles_of(rules).values(), rules.wanted | self.grid.names | {"T"}
+        roles = open_roles(rules, None, self.grid.names)
+        parameters = rules.wanted | self.grid.names | {"T"}
         self.measured = {
             role.name: role.setup.measures_among(
                 self.example, role.name, named.difference(self.ladders), parameters
@@ -49,11 +52,15 @@ class ParameterSpace:
         """The roles that have all the claim's measures."""
         if self.statement:
             self._check_names()
+        # A criterion may know better sizes, if no learner could take this claim without one.
+        if self.able and all("/" in role.name for role in self.able):
+            own = criterion_of(self.able[0].name).ladders
+            self.ladders = {**self.ladders, **{n: own[n] for n in own.keys() - self.grid.names}}
 
     @property
     def used(self) -> frozenset[str]:
         """The parameters that matter whoever plays."""
-        return self.read.union(self.rules.wanted, *(r.sizes for r in self.able)) - self.measures
+        return self.read.union(self.rules.wanted, *(r.reads for r in self.able)) - self.measures
 
     def open_names(
         self, needed: Collection[str], measures: Collection[str] | None = None

@@ -17,6 +17,7 @@ from arena.model.scripts import Script
 from arena.model.showing import number
 from arena.players.calls import reporting_rules
 from arena.protocols.traces import Trace
+from arena.search.auditing import Point, retested
 from arena.search.context import Search
 from arena.search.jobs import Counterexample, Strategy
 from arena.search.target import Found, Target
@@ -37,6 +38,8 @@ def rerun(example: Counterexample) -> Result:
         example = attrs.evolve(example, params=target.setup.params)
         trials = Trials(search, target, search.case_of(example, target))
         try:
+            if example.trials and target.setup.is_audit:
+                return _audited(trials, example)
             return (_on_average if example.trials and search.is_average else _once)(trials, example)
         except Found as found:
             assert found.fault is not None
@@ -136,6 +139,22 @@ def _on_average(trials: Trials, example: Counterexample) -> Result:
         )
     numerical = isinstance(trials.case, Script) and target.setup.is_numerical(trials.case)
     return example.job.result("refuted", message, numerical=numerical, **details)
+
+
+def _audited(trials: Trials, example: Counterexample) -> Result:
+    assert example.trials and example.alpha and isinstance(trials.case, Script)
+    test, story, numerical = retested(
+        Point(trials.target), trials.case, example.seed, example.trials, example.alpha
+    )
+    evidence = attrs.evolve(test.evidence(), bound=round(test.loss, 7))
+    details = _details(trials, example) | {"evidence": evidence, "story": story}
+    message = (
+        f"{_at(example)}a loss of at least {evidence.interval.low:.4g}, against "
+        f"{evidence.bound:.4g}, from {test.trials:,} fresh runs on each input at α = {test.alpha:.2g}"
+    )
+    if test.refutes:
+        return example.job.result("refuted", message, numerical=numerical, **details)
+    return example.job.result("not-refuted", f"survives this counterexample {message}", **details)
 
 
 def _at(example: Counterexample, hidden: str = "") -> str:

@@ -57,6 +57,8 @@ class Statistics:
     could_fail: bool = False
     blind_spot: str = ""
     """Why some match that may well break the claim could not be held against it."""
+    numerical: str = ""
+    """A violation that only rounding causes, and that is therefore not held against the claim."""
     method: str = CHECKS
     steps: collections.Counter[str] = attrs.field(factory=collections.Counter)
     checks: dict[str, str] = attrs.field(factory=dict)
@@ -78,8 +80,8 @@ class Statistics:
         self.steps[self.method] += round(meter.steps - self._booked)
         self.method, self._booked = method, meter.steps
 
-    def judged(self) -> None:
-        self.matches += 1
+    def judged(self, count: int = 1) -> None:
+        self.matches += count
         self._productive.add(self.method)
 
     def undecided(self, why: object) -> None:

@@ -17,7 +17,6 @@ from arena.model.numbers import Array, is_fine_grained
 from arena.model.records import Moves, Params, join
 from arena.model.scripts import Script, clutter
 from arena.model.seeds import stream
-from arena.model.showing import number, show_vector
 from arena.players.calls import Player
 from arena.protocols.batch import Batch
 from arena.protocols.behaviour import Breach, same
@@ -30,9 +29,6 @@ from arena.protocols.referee import Referee
 from arena.protocols.sources import Distributions, Source, merged
 from arena.protocols.statistical import STORED_NUMBERS, Statistical, instance
 from arena.protocols.traces import Trace
-
-_CHECKED_FOR_ROUNDING = 512
-_SHOWN_POINTS = 12
 
 
 class BatchSetup(Statistical):
@@ -130,10 +126,7 @@ class BatchSetup(Statistical):
         return len(weights), len(np.unique(weights.round(12))), *clutter(source.support.X)
 
     def is_fair(self, script: Script) -> bool:
-        # Scoring on another distribution is no PAC learning, and would refute any claim.
-        source = instance(script)
-        is_small = source.support and len(source.support.y) <= _CHECKED_FOR_ROUNDING
-        return source.scored is source and not (is_small and self.is_numerical(script))
+        return bool(instance(script).is_fair)
 
     def is_numerical(self, script: Script) -> bool:
         support = instance(script).support
@@ -141,18 +134,15 @@ class BatchSetup(Statistical):
 
     def store(self, script: Script) -> dict[str, Any] | None:
         source = instance(script)
-        if source.support is None or source.scored is not source:
+        if not source.is_listed:
             return None
         if script.origin and source.support.X.size > STORED_NUMBERS:
             return None
-        X, y = source.support
-        points = zip(X.tolist(), y.tolist(), source.distribution.weights.tolist(), strict=True)
-        content = {"distribution": [{"x": x, "y": y, "weight": weight} for x, y, weight in points]}
+        content = {"distribution": self.space.store(source)}
         return content | ({"sample": stored_blocks(source.pinned)} if source.pinned else {})
 
     def load(self, stored: Mapping[str, Any]) -> Script:
-        columns = ([point[key] for point in stored["distribution"]] for key in ("x", "y", "weight"))
-        source = Source(self.problem, FiniteDistribution(*columns), None)
+        source = self.space.check(self.space.load(stored["distribution"]))
         if not stored.get("sample"):
             return self.single(source)
         assert source.support is not None
@@ -164,14 +154,6 @@ class BatchSetup(Statistical):
 
     def describe(self, script: Script, witness: object = None) -> Story:
         source = instance(script)
-        (X, y), weights = source.support, source.distribution.weights
-        heavy = np.argsort(-weights, kind="stable")[:_SHOWN_POINTS]
-        rows = [(show_vector(X[i]), number(y[i]), f"{weights[i]:.7g}") for i in heavy]
-        if len(y) > len(heavy):
-            rows.append((f"{len(y) - len(heavy)} more", "", f"{1 - weights[heavy].sum():.4g}"))
-        return Story(
-            target=None if witness is None else str(witness),
-            summary=f"sample: {show_examples(source.pinned)}" if source.pinned else "",
-            columns=("x", "label", "probability"),
-            rows=tuple(rows),
-        )
+        summary = f"sample: {show_examples(source.pinned)}" if source.pinned else ""
+        target = None if witness is None else str(witness)
+        return attrs.evolve(source.table(), target=target, summary=summary)

@@ -7,9 +7,9 @@ import numpy as np
 from arena import (
     Array,
     ConceptClass,
-    Distribution,
     FiniteDistribution,
     Problem,
+    StatisticalProblem,
 )
 from arena_plugins.natures.random import Random
 from arena_plugins.problem_checks import labelled
@@ -18,12 +18,13 @@ from arena_plugins.problem_checks import labelled
 class Iid(Random):
     """Independent examples with a random target, drawn so that both labels are common at any d.
 
-    Under a Protocol it is `random`.
+    Under a Protocol or on a `StatisticalProblem` it is `random`.
     """
 
-    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
+    def __init__(self, problem: Problem, rng: np.random.Generator, m: int = 100) -> None:
         super().__init__(rng)
-        if "protocol" in problem.roles:
+        self.choices = problem.distributions(m) if isinstance(problem, StatisticalProblem) else None
+        if self.choices or "protocol" in problem.roles:
             return
         self.problem = labelled(problem)
         self.natural = self.problem.natural_distribution(rng)
@@ -42,7 +43,9 @@ class Iid(Random):
             return X, self.target.predict(X)
         return self.problem.propose(self.rng, count)
 
-    def distribution(self) -> Distribution:
+    def distribution(self) -> Any:
         """Without a natural distribution, a large finite one, so that risk is exact."""
+        if self.choices:
+            return self.choices.draw(self.rng)
         support = max(16, min(4096, 2**20 // self.problem.domain.d))
         return self.natural or FiniteDistribution(*self.examples(support))

@@ -1,0 +1,1 @@
+"""The statistical protocol under a criterion, and audits of privacy."""
