@@ -162,7 +162,7 @@ def _shifts(first: Array, second: Array) -> Array:
     """For each column, how far apart the two means are, in units of the spread."""
     with np.errstate(all="ignore"):
         gap, spread = np.abs((first - second).mean(axis=0)), np.vstack([first, second]).std(axis=0)
-        return np.nan_to_num(gap / np.maximum(spread, TOLERANCE))
+        return np.asarray(np.nan_to_num(gap / np.maximum(spread, TOLERANCE)))
 
 
 def distance(first: Outputs, second: Outputs) -> float:

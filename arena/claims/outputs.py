@@ -108,9 +108,10 @@ class Outputs:
         codes[kinds == _WORD] = list(map(known.__getitem__, texts))
         check_size("The outputs", len(lengths), width := max(1, int(lengths.max())))
         held = np.arange(width) < lengths[:, None]
-        table = cls(np.full(held.shape, np.nan), np.zeros(held.shape, np.int64), {})
-        table.numbers[held], table.codes[held] = numbers, codes
-        return attrs.evolve(table, words={code: text for text, code in known.items()})
+        words = {code: text for text, code in known.items()}
+        padded = cls(np.full(held.shape, np.nan), np.zeros(held.shape, np.int64), words)
+        padded.numbers[held], padded.codes[held] = numbers, codes
+        return padded
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -64,7 +64,9 @@ def roles_of(rules: Rules, protocol: str | None = None) -> dict[str, Role]:
             roles[name] = Role(name, needed, sizes, setup, methods)
     if not roles:
         raise UsageError(f"{rules.name} cannot be played under the {protocol} protocol.")
-    under = (_under(role, name) for role in roles.values() if "m" in role.sizes for name in criteria())
+    under = (
+        _under(role, name) for role in roles.values() if "m" in role.sizes for name in criteria()
+    )
     # A learner that fits several is held to the one that asks most of it.
     ordered = sorted(under, key=lambda role: (role.setup.is_audit, -len(role.methods)))
     return roles | {role.name: role for role in ordered}
@@ -92,7 +94,8 @@ def open_roles(rules: Rules, protocol: str | None, named: Collection[str]) -> li
     return [
         role
         for role in roles
-        if role.selected_by in (None, *selected) and (role.setup.is_audit or selected <= {*role.reads})
+        if role.selected_by in (None, *selected)
+        and (role.setup.is_audit or selected <= {*role.reads})
     ]
 
 
@@ -106,7 +109,9 @@ def unselected(
     for other in roles_of(rules).values() if "m" in role.sizes else ():
         if other.selected_by and other.selected_by not in {*named, *rules.wanted}:
             for name in sorted({*other.options} & {*named} - rules.wanted):
-                text = f"{name} leaves the sample as it is, unless you give -p {other.selected_by}=..."
+                text = (
+                    f"{name} leaves the sample as it is, unless you give -p {other.selected_by}=..."
+                )
                 if name not in read or role.setup.is_written:
                     raise UsageError(text)
                 yield text

@@ -177,9 +177,10 @@ class Auditor:
     def retry(self, target: Target, script: Script, trials: int) -> None:
         point = Point(target)
         pair, event = point.read(script)
-        if not event.is_numerical or _sees_low_bits(target):
-            if leak := self._test(point, pair, event, trials, self.budget.total / 2):
-                raise self._found(leak)
+        if event.is_numerical and not _sees_low_bits(target):
+            return
+        if leak := self._test(point, pair, event, trials, self.budget.total / 2):
+            raise self._found(leak)
 
     # The search
 
@@ -291,7 +292,8 @@ class Auditor:
         """It is given up once the leak looks less than half as large as `expected` runs assume."""
         j = self._tests = self._tests + 1
         seed, stop = derive(self.search.seed, "confirm", j), meter.steps + steps
-        test = RatioTest(*attrs.astuple(point.allowance), self.search.job.alpha / (j * (j + 1)))
+        allowed, level = point.allowance, self.search.job.alpha / (j * (j + 1))
+        test = RatioTest(allowed.loss, allowed.delta, level)
         blocks = point.blocks(pair, event, seed)
         with contextlib.suppress(Undecided):
             for counts in blocks:
@@ -339,15 +341,15 @@ class Auditor:
             contender = Contender(point, pair, int(rng.integers(2**48)), True)
             with contextlib.suppress(Undecided):
                 contender.double(8 * _FIRST_RUNS)
-            if contender.event.is_numerical and contender.merit(_SUSPECT) > 0:
-                if leak := self._confirm(contender, stop - meter.steps):
-                    lines = point.story(leak.pair, leak.event, leak.test).summary.splitlines()
-                    self.statistics.numerical = (
-                        f"Numerical: the low bits of a float leak ({'; '.join(lines)}). That "
-                        "refutes the claim only with -p privacy_low_bits=1. Whole-number noise "
-                        "avoids it."
-                    )
-                    return
+            is_suspect = contender.event.is_numerical and contender.merit(_SUSPECT) > 0
+            if is_suspect and (leak := self._confirm(contender, stop - meter.steps)):
+                lines = point.story(leak.pair, leak.event, leak.test).summary.splitlines()
+                self.statistics.numerical = (
+                    f"Numerical: the low bits of a float leak ({'; '.join(lines)}). That "
+                    "refutes the claim only with -p privacy_low_bits=1. Whole-number noise "
+                    "avoids it."
+                )
+                return
 
 
 def _ranked(contenders: list[Contender]) -> list[Contender]:
@@ -358,7 +360,9 @@ def _sees_low_bits(target: Target) -> bool:
     return bool(target.setup.params.get("privacy_low_bits"))
 
 
-def retested(point: Point, script: Script, seed: int, trials: int, alpha: float) -> tuple[RatioTest, Story, bool]:
+def retested(
+    point: Point, script: Script, seed: int, trials: int, alpha: float
+) -> tuple[RatioTest, Story, bool]:
     """The same runs confirm the same learner. Another learner is given twice as many."""
     (pair, event), allowance = point.read(script), point.allowance
     test = RatioTest(allowance.loss, allowance.delta, alpha)

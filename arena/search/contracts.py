@@ -14,6 +14,7 @@ import random
 import re
 import sys
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -140,7 +141,7 @@ class _Shared:
 
     def _places(self) -> dict[str, tuple[Any, str]]:
         """The owner and the attribute, by the name that its author knows it under."""
-        factory, places = self._factory, {}
+        factory, places = self._factory, dict[str, tuple[Any, str]]()
         for owner in reversed(factory.__mro__[:-1]):
             own = (name for name in vars(owner) if not name.startswith("__"))
             places |= {f"the class attribute `{name}`": (owner, name) for name in own}
@@ -157,7 +158,9 @@ class _Shared:
         for name, (owner, attribute) in self._places().items():
             with contextlib.suppress(Uncopyable):
                 is_default = inspect.isfunction(owner)
-                states[name] = snapshot(getattr(owner, attribute) if is_default else vars(owner)[attribute])
+                states[name] = snapshot(
+                    getattr(owner, attribute) if is_default else vars(owner)[attribute]
+                )
         return states
 
     def changed(self) -> list[str]:

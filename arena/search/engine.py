@@ -52,7 +52,12 @@ def falsify(job: Job) -> Outcome:
         found = shrink(search, first)
         example = search.counterexample(found)
         _note_defaults(search, example)
-        if search.is_average and not found.target.setup.is_random and isinstance(found.case, Script) and found.trials:
+        if (
+            search.is_average
+            and not found.target.setup.is_random
+            and isinstance(found.case, Script)
+            and found.trials
+        ):
             statistics.note(
                 "Nothing here takes `rng`, so all the trials were one match. A learner with a seed "
                 "of its own tosses the same coins each time."

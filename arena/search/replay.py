@@ -150,7 +150,8 @@ def _audited(trials: Trials, example: Counterexample) -> Result:
     details = _details(trials, example) | {"evidence": evidence, "story": story}
     message = (
         f"{_at(example)}a loss of at least {evidence.interval.low:.4g}, against "
-        f"{evidence.bound:.4g}, from {test.trials:,} fresh runs on each input at α = {test.alpha:.2g}"
+        f"{evidence.bound:.4g}, from {test.trials:,} fresh runs on each input "
+        f"at α = {test.alpha:.2g}"
     )
     if test.refutes:
         return example.job.result("refuted", message, numerical=numerical, **details)

@@ -86,7 +86,7 @@ class Cells(Domain):
         return " × ".join(str(Line(n)) for n in self.shape)
 
     def contains(self, X: Array) -> Array:
-        return np.asarray(((X >= 0) & (X < self.shape) & (X % 1 == 0)).all(axis=1))
+        return np.asarray(((X >= 0) & (self.shape > X) & (X % 1 == 0)).all(axis=1))
 
     def sample(self, rng: np.random.Generator, count: int) -> Array:
         return np.hstack([Line(n).sample(rng, count) for n in self.shape])
@@ -174,7 +174,9 @@ class Inferring(_View):
 
     def one_by_one(self, samples: Sequence[Array]) -> Sequence[Any]:
         """A point is a number, and a place in a table a pair. Two samples come in pairs too."""
-        lists = [s[:, 0].tolist() if s.shape[1] == 1 else [*map(tuple, s.tolist())] for s in samples]
+        lists = [
+            s[:, 0].tolist() if s.shape[1] == 1 else [*map(tuple, s.tolist())] for s in samples
+        ]
         return lists[0] if len(lists) == 1 else list(zip(*lists, strict=True))
 
     def _scores(

@@ -156,4 +156,5 @@ class BatchSetup(Statistical):
         source = instance(script)
         summary = f"sample: {show_examples(source.pinned)}" if source.pinned else ""
         target = None if witness is None else str(witness)
-        return attrs.evolve(source.table(), target=target, summary=summary)
+        story: Story = source.table()
+        return attrs.evolve(story, target=target, summary=summary)

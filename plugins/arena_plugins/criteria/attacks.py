@@ -86,7 +86,10 @@ class Attacks(Space):
     def nearest(self, value: Any, /) -> Attack | None:
         with contextlib.suppress(BrokenPromise):
             return self.check(value)
-        attack, items = value if isinstance(value, Attack) else self._read(value), self.problem.items
+        attack, items = (
+            value if isinstance(value, Attack) else self._read(value),
+            self.problem.items,
+        )
         plant, targets = (
             np.array([items.nearest(row) for row in table], float).reshape(-1, items.d)
             for table in (attack.plant, attack.targets)
@@ -133,12 +136,23 @@ class Attacks(Space):
         """Pull the centre one way: with one cluster, or several that each look harmless."""
         d, centre = clean.shape[1], clean.mean(axis=0)
         scale, widest = float(clean.std(axis=0).max()) or 1.0, np.abs(clean - centre).sum(axis=1)
-        ways = np.ones(d), np.ones(d), np.eye(d)[0], rng.normal(size=d), clean[widest.argmax()] - centre
+        ways = (
+            np.ones(d),
+            np.ones(d),
+            np.eye(d)[0],
+            rng.normal(size=d),
+            clean[widest.argmax()] - centre,
+        )
         way = ways[rng.integers(len(ways))] * rng.choice([1, -1])
         way = way / np.linalg.norm(way) if way.any() else np.eye(d)[0]
         typical = scale * math.sqrt(d) * rng.uniform(0.3, 2)
-        reach = rng.choice([typical, typical, scale * 2 ** rng.uniform(-1, 6), 10.0 ** rng.integers(2, 7)])
-        count, shape = int(rng.choice([2, 3, d, 16])), rng.choice(["one", "one", "axes", "fan", "chain"])
+        reach = rng.choice(
+            [typical, typical, scale * 2 ** rng.uniform(-1, 6), 10.0 ** rng.integers(2, 7)]
+        )
+        count, shape = (
+            int(rng.choice([2, 3, d, 16])),
+            rng.choice(["one", "one", "axes", "fan", "chain"]),
+        )
         offsets = {
             "one": way[None],
             "axes": np.eye(d)[:count] * np.where(way < 0, -1, 1),
@@ -195,7 +209,9 @@ class Attacks(Space):
         if kind < 0.2 and not hasattr(labels, "low"):
             return self._attack((), None, targets, erase="nearest")
         if kind < 0.4:
-            return self._attack(items.sample(rng, rng.integers(1, 4)), None, targets, erase="nearest")
+            return self._attack(
+                items.sample(rng, int(rng.integers(1, 4))), None, targets, erase="nearest"
+            )
         return self._attack(relabelled(targets, labels, rng), weights, targets, erase="nearest")
 
     def near(self, value: Attack | None, rng: np.random.Generator, /) -> Attack:
@@ -212,12 +228,16 @@ class Attacks(Space):
         elif kind == "stretch":
             centre = self.clean(256, rng).mean(axis=0)
             plant = centre + (plant - centre) * 2 ** (rng.normal() * rng.choice([0.1, 0.5]))
-            changes["plant"] = np.array([items.nearest(row) for row in plant.clip(-_FARTHEST, _FARTHEST)])
+            changes["plant"] = np.array(
+                [items.nearest(row) for row in plant.clip(-_FARTHEST, _FARTHEST)]
+            )
         elif kind == "move":
             plant[i] = items.near(plant[i].astype(items.dtype), rng)
             changes["plant"] = plant
         elif kind == "weigh":
-            changes["weights"] = value.weights * np.where(np.arange(len(plant)) == i, 2 ** rng.normal(), 1)
+            changes["weights"] = value.weights * np.where(
+                np.arange(len(plant)) == i, 2 ** rng.normal(), 1
+            )
         elif kind == "drop" and len(plant) > 1:
             changes |= {"plant": np.delete(plant, i, 0), "weights": np.delete(value.weights, i)}
         else:
@@ -238,7 +258,10 @@ class Attacks(Space):
         changes += [{"erase": "any", "radius": math.inf}, {"spread": 0.0}, {"share": 1.0}]
         changes += [{"weights": np.ones(len(plant))}, {"targets": value.targets[:1]}]
         for digits in (0, 1, 2):
-            changes += [{"plant": plant.round(digits) + 0}, {"targets": value.targets.round(digits) + 0}]
+            changes += [
+                {"plant": plant.round(digits) + 0},
+                {"targets": value.targets.round(digits) + 0},
+            ]
         others = (_tidy(attrs.evolve(value, **each), self.model) for each in changes)
         yield from (other for other in others if other.stored() != value.stored())
 

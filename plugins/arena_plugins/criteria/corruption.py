@@ -56,7 +56,9 @@ class Corruptible(Criterion):
         attack = nature.move("attack", self.space)
         self.is_adaptive = attack is None
         return [
-            self._corrupted(nature, attack, each) if not attack or attack.only in (None, i) else each
+            self._corrupted(nature, attack, each)
+            if not attack or attack.only in (None, i)
+            else each
             for i, each in enumerate(super().draw(nature, P))
         ]
 
@@ -106,7 +108,9 @@ def _check(problem: StatisticalProblem, rate: float | None, model: str) -> None:
     if model not in MODELS:
         raise UsageError(f"corruption_model is one of {', '.join(MODELS)}, not {model!r}.")
     if rate is None:
-        raise UsageError("corruption_model needs the share that is corrupted. Give -p corruption=0.1.")
+        raise UsageError(
+            "corruption_model needs the share that is corrupted. Give -p corruption=0.1."
+        )
     if model in _ON_LABELS and (problem.labels is None or isinstance(problem.labels, Interval)):
         raise UsageError(f"{model} flips labels, and {problem.name} has none to flip. Try huber.")
     if not 0 <= rate < (limit := 0.5 if model in _ON_LABELS else 1):

@@ -40,7 +40,9 @@ class Overwritten(Space):
 
     def show(self, value: Array, /) -> str:
         rows = self._changed(value)
-        shown = [f"{self.items.show(self.clean[i])} by {self.items.show(value[i])}" for i in rows[:4]]
+        shown = [
+            f"{self.items.show(self.clean[i])} by {self.items.show(value[i])}" for i in rows[:4]
+        ]
         return f"{len(rows)} of {len(value)} items" + ": " * bool(shown) + ", ".join(shown)
 
 

@@ -76,7 +76,7 @@ class Neighbours(Space):
         if problem.labels is not None and rng.random() < 0.5:
             rows[1:2] = relabelled(rows[:1], problem.labels, rng)[: len(rows) - 1]
         # A majority or a median turns on one item only where two are about as common.
-        cut = rng.choice([0, 1, count // 2, (count + 1) // 2, rng.integers(count + 1)])
+        cut = rng.choice([0, 1, count // 2, (count + 1) // 2, int(rng.integers(count + 1))])
         return np.asarray(rows[1 * (np.arange(count) < cut) % len(rows)])
 
     def _item(self, rows: Array, i: int, rng: np.random.Generator) -> Array:

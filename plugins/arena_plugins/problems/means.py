@@ -112,7 +112,9 @@ class _BoundedCovariance(Space):
             raise BrokenPromise("each point needs a positive weight")
         atoms = Atoms(points, weights / weights.sum())
         if not (variance := atoms.variance) <= 1 + TOLERANCE:
-            raise BrokenPromise(f"its variance in some direction is {variance:.6g}, and not at most 1")
+            raise BrokenPromise(
+                f"its variance in some direction is {variance:.6g}, and not at most 1"
+            )
         return atoms
 
     def _widest(self, points: Array, weights: Array) -> Atoms:
@@ -141,7 +143,7 @@ class _BoundedCovariance(Space):
     def near(self, value: Atoms, rng: np.random.Generator, /) -> Atoms:
         points, weights, i = value.points.copy(), value.weights.copy(), rng.integers(len(value[1]))
         if rng.random() < 0.7:
-            weights[rng.choice([0, i])] *= math.exp(rng.normal() * rng.choice([0.1, 0.7]))
+            weights[rng.choice([0, int(i)])] *= math.exp(rng.normal() * rng.choice([0.1, 0.7]))
         else:
             points[i] += rng.normal(size=self.d) * np.abs(points[i] - value.mean).max() / 4
         return self._widest(points, weights)

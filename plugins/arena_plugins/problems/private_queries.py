@@ -31,14 +31,18 @@ class Answers(Space):
     def _signs(self, rng: np.random.Generator) -> Array:
         """All up, or some up and the rest down: one, a first stretch, or any."""
         q, places = self.queries, np.arange(self.queries)
-        j = rng.choice([0, q - 1, rng.integers(q)])
+        j = self._place(rng)
         shapes = places < 0, places == j, places < rng.choice([q // 2, j]), rng.random(q) < 0.5
-        return np.where(shapes[rng.integers(len(shapes))], -1.0, 1.0) * rng.choice([1, -1])
+        sign = float(rng.choice([1, -1]))
+        return np.where(shapes[rng.integers(len(shapes))], -sign, sign)
+
+    def _place(self, rng: np.random.Generator) -> int:
+        return int(rng.choice([0, self.queries - 1, int(rng.integers(self.queries))]))
 
     def _change(self, rng: np.random.Generator) -> Array:
         change, q = self._signs(rng), self.queries
         if self.places < q or rng.random() < 0.15:
-            change *= np.arange(q) == rng.choice([0, q - 1, rng.integers(q)])
+            change *= np.arange(q) == self._place(rng)
         return change
 
     def level(self, rng: np.random.Generator) -> Array:
