@@ -40,6 +40,11 @@ def fraction(_: object, field: attrs.Attribute[Any], value: object) -> None:
     check_positive(field.name, value, below=1)
 
 
+def minority(_: object, field: attrs.Attribute[Any], value: object) -> None:
+    if not 0 <= _number(value) < 0.5:
+        raise UsageError(f"{field.name} must be at least 0 and below 0.5, not {value!r}.")
+
+
 def switch(_: object, field: attrs.Attribute[Any], value: object) -> None:
     if value not in (True, False):
         raise UsageError(f"{field.name} must be true or false, not {value!r}.")

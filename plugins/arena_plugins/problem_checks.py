@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from arena import ConceptClass, LabelledProblem, Problem, Protocol, Unfit
+from arena_plugins.problems.means import Mean
 
 
 def labelled(problem: Problem) -> LabelledProblem:
@@ -14,6 +15,12 @@ def labelled(problem: Problem) -> LabelledProblem:
 def concept_class(problem: Problem) -> ConceptClass:
     if not isinstance(problem, ConceptClass):
         raise Unfit(f"This player needs a concept class, and {problem.name} promises none.")
+    return problem
+
+
+def mean_problem(problem: Problem) -> Mean:
+    if not isinstance(problem, Mean):
+        raise Unfit(f"This Nature moves a mean, and {problem.name} asks for none.")
     return problem
 
 

@@ -13,6 +13,11 @@ def normalised(weights: Array) -> Array:
     return np.asarray(weights / weights.sum())
 
 
+def clipped(weights: Array) -> Array:
+    """Normalised without the negative weights. If none is positive, it is uniform."""
+    return normalised(weights.clip(min=0)) if weights.max() > 0 else uniform(len(weights))
+
+
 def uniform(n: int) -> Array:
     return np.full(n, 1 / n)
 

@@ -13,7 +13,8 @@ class Empirical:
 
     The mean total variation is at most ½√(n/m), and n − 1 can stand for n. Markov's inequality
     then gives eps with probability 9/10 from 25·n/eps² draws. Both McDiarmid's inequality and a
-    union bound over the 2ⁿ events give the optimal order, (n + log(1/delta))/eps².
+    union bound over the 2ⁿ events give the optimal order, (n + log(1/delta))/eps². To overwrite
+    a share of the draws moves the estimate by at most that share.
     Source: Diakonikolas, section 3.2: Lemma 2, Proposition 3 and the exercise after them.
     """
 
@@ -26,6 +27,11 @@ class Empirical:
             "P[tv > eps] <= delta",
             problem="density",
             params={"m": "ceil((n * log(2) + log(1 / delta)) / (2 * eps**2))"},
+        ),
+        Claim(
+            "E[tv] <= corruption + sqrt((n - 1) / m) / 2",
+            problem="density",
+            params={"corruption_model": "strong"},
         ),
     )
 

@@ -53,7 +53,8 @@ class LearnThenTest:
     whenever that distribution errs by less than half of their difference. Where the problem only
     brackets the distance, it cuts the lower bound at a quarter of the way. For independence that
     bound is at least a third of the distance, so every far distribution is covered; for
-    log-concavity, only those that it certifies. Source: Diakonikolas, section 3.1, for the task.
+    log-concavity, only those that it certifies. It tolerates any corruption below eps/2, and no
+    tester tolerates more. Source: Diakonikolas, section 3.1, for the task.
     """
 
     claims: ClassVar = (
@@ -74,6 +75,15 @@ class LearnThenTest:
                 "eps_near": "eps / 2",
                 "m": f"floor(4 * {RADIUS}**2 / (eps - eps_near)**2) + 1",
             },
+        ),
+        Claim(
+            "P[error > 0] <= delta",
+            problem="uniformity",
+            params={
+                "corruption_model": "strong",
+                "m": f"floor(4 * {RADIUS}**2 / (eps - 2 * corruption)**2) + 1",
+            },
+            where="eps - 2 * corruption > 0",
         ),
     )
 

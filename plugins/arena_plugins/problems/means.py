@@ -49,7 +49,7 @@ class _Means(Ball):
 
 
 @attrs.frozen(slots=False)
-class _Mean(StatisticalProblem):
+class Mean(StatisticalProblem):
     method: ClassVar[str] = "locate"  # type: ignore[misc]
     ladders: ClassVar = {"d": (1, 2, 4, 16, 64), "m": (1, 2, 3, 5, 10, 20, 50, 100, 300, 1000)}
 
@@ -63,11 +63,17 @@ class _Mean(StatisticalProblem):
     def answers(self) -> Space:
         return _Estimates(self.d)
 
+    def mean(self, P: Any) -> Array:
+        raise NotImplementedError
+
+    def measures(self, P: Any, answer: Array) -> Mapping[str, float]:
+        return {"error": math.hypot(*(answer - self.mean(P)))}
+
     def ranges(self, role: str) -> dict[str, Interval]:
         return {"error": Interval(0, math.inf)}
 
 
-class GaussianMean(_Mean):
+class GaussianMean(Mean):
     """Estimate μ from draws of N(μ, I), where μ may be anywhere."""
 
     def distributions(self, m: int) -> Space:
@@ -77,8 +83,8 @@ class GaussianMean(_Mean):
         check_size("The sample", m, self.d)
         return np.asarray(P + rng.standard_normal((m, self.d)))
 
-    def measures(self, P: Array, answer: Array) -> Mapping[str, float]:
-        return {"error": math.hypot(*(answer - P))}
+    def mean(self, P: Array) -> Array:
+        return P
 
 
 class Atoms(NamedTuple):
@@ -170,7 +176,7 @@ class _BoundedCovariance(Space):
         return ", ".join(words) + f", and {more} more points" * bool(more)
 
 
-class HeavyTailedMean(_Mean):
+class HeavyTailedMean(Mean):
     """Estimate the mean of any distribution whose variance is at most 1 in every direction."""
 
     def distributions(self, m: int) -> Space:
@@ -181,5 +187,5 @@ class HeavyTailedMean(_Mean):
         ends = P.weights.cumsum()
         return np.asarray(P.points[ends.searchsorted(rng.random(m) * ends[-1], side="right")])
 
-    def measures(self, P: Atoms, answer: Array) -> Mapping[str, float]:
-        return {"error": math.hypot(*(answer - P.mean))}
+    def mean(self, P: Atoms) -> Array:
+        return P.mean

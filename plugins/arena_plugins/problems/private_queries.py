@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from arena import Array, Audit, Ball, BrokenPromise, LearnerSide, Space, UsageError
+from arena import Array, Audit, Ball, BrokenPromise, LearnerSide, Space
+from arena_plugins.criteria.noise import changed
 from arena_plugins.criteria.privacy import BUDGETS
 from arena_plugins.option_checks import check_count
 
@@ -101,10 +102,8 @@ class PrivateQueries(Audit):
     ladders: ClassVar = {"queries": (1, 2, 3, 5, 10), "privacy_budget": BUDGETS}
 
     def __init__(self, queries: int, neighbours: str = "all") -> None:
-        if neighbours not in ("all", "one"):
-            raise UsageError(f"neighbours is `all` or `one`, not {neighbours!r}.")
         queries = check_count("queries", queries, 1, 10**4)
-        self.space = Answers(queries, queries if neighbours == "all" else 1)
+        self.space = Answers(queries, changed(neighbours, queries))
 
     def pairs(self) -> Space:
         return self.space
