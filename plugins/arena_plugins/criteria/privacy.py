@@ -35,6 +35,11 @@ class Privacy(Audit, Criterion):
 
     ladders: ClassVar = {"privacy_budget": BUDGETS, "m": (1, 2, 3, 5, 10, 30, 100)}
 
+    def __init__(self, problem: StatisticalProblem, m: int, rng: np.random.Generator) -> None:
+        super().__init__(problem, m, rng)
+        if problem.items.size == 1:
+            raise Unfit(f"{problem.name} has only one item here, so no two samples differ.")
+
     @functools.cached_property
     def sources(self) -> int:
         """How many samples the problem gives."""

@@ -23,7 +23,7 @@ class ExponentialMechanism(EmpiricalRiskMinimizer):
     Nissim, Raskhodnikova and Smith (2008).
     """
 
-    claims: ClassVar = (  # type: ignore[assignment]
+    claims: ClassVar = (
         Claim("privacy <= privacy_budget", problem="agnostic-finite", params={"table": INTERVALS}),
         Claim(
             f"P[excess_risk > sqrt({_L} / m) + {_L} / (privacy_budget * m)] <= delta",
