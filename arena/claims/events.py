@@ -98,8 +98,9 @@ def _name(feature: Feature, is_scalar: bool) -> str:
         case ("count", word):
             return f"the number of entries that are {word}"
         case ("score", terms):
-            parts = (f"{weight:g}·{_name(each, is_scalar)}" for weight, each in terms)
-            return " + ".join(parts).replace("+ -", "− ")
+            parts = (f" {weight:g}·{_name(each, is_scalar)}" for weight, each in terms)
+            text = " +".join(parts).replace(" 1·", " ").replace(" -1·", " -")
+            return text.replace("+ -", "− ").strip()
     return f"the output's {feature[0]}" + " entry" * (feature[0] in ("least", "greatest"))
 
 
@@ -126,8 +127,10 @@ class Allowance:
     def seen(self, counts: Counts, doubt: float) -> Any:
         """The loss that the counts show, less that many standard errors."""
         a, c, both, runs = counts
-        error = np.sqrt((a + c - 2 * both + 1) / ((a + 1) * (c + 1)))
-        return np.log(np.maximum(a * np.exp(-doubt * error) - self.delta * runs, 1e-9) / (c + 1))
+        excess = np.maximum(a - self.delta * runs, 1e-9)
+        top, bottom = excess + 1, c + 1
+        variance = (a + 1) / top**2 + 1 / bottom - (2 * both + 1) / (top * bottom)
+        return np.log(excess / bottom) - doubt * np.sqrt(np.maximum(variance, 0))
 
     def merit(self, counts: Counts, doubt: float) -> Any:
         """Past the allowance, the evidence that one run gives. Else minus how far short it is."""
@@ -174,7 +177,7 @@ def distance(first: Outputs, second: Outputs) -> float:
 
 
 def _score(names: Sequence[Feature], table: Array) -> Iterator[Feature]:
-    """Fisher's discriminant, with its weights rounded."""
+    """Fisher's discriminant, and its signs alone, which few runs estimate better."""
     kept = [i for i, name in enumerate(names) if name[0] in ("entry", "is")]
     X, half = np.nan_to_num(table[:, kept]).clip(-1e100, 1e100), len(table) // 2
     spread = X.std(axis=0)
@@ -185,8 +188,9 @@ def _score(names: Sequence[Feature], table: Array) -> Iterator[Feature]:
         weights *= np.abs(weights) > 0.1 * np.abs(weights).max()
         if np.count_nonzero(weights) > 1:
             weights /= spread[varies] * np.abs(weights / spread[varies]).max()
-            terms = zip(weights.tolist(), np.array(kept)[varies].tolist(), strict=True)
-            yield "score", tuple((float(f"{w:.2g}"), names[i]) for w, i in terms if w)
+            for each in np.sign(weights), weights:
+                terms = zip(each.tolist(), np.array(kept)[varies].tolist(), strict=True)
+                yield "score", tuple((float(f"{w:.2g}"), names[i]) for w, i in terms if w)
 
 
 def _leaning(both: Outputs, allowance: Allowance, swapped: bool) -> Iterator[Feature]:

@@ -92,7 +92,7 @@ class Contract:
             self._compare(first, play, TWICE)
         other = self._search.sample(target, seed + 1, setup.probe_rounds)
         other = target.play(other, seed + 1).script
-        beside = functools.partial(play, lambda: setup.run(other, seed + 1))
+        beside = functools.partial(play, lambda: (self._learner.changed(), setup.run(other, seed + 1)))
         self._compare(first, beside, "played differently while a second instance was playing")
         if setup.forgets and self._learner.stored():
             wiped = functools.partial(play, self._learner.wipe)
@@ -137,7 +137,8 @@ class _Shared:
     def __init__(self, factory: type) -> None:
         self._factory = factory
         self._before = self._states()
-        self._wiped: dict[str, None] = {}
+        self._ever: dict[str, None] = {}
+        """A place that was seen to change may be back at its first value by now."""
 
     def _places(self) -> dict[str, tuple[Any, str]]:
         """The owner and the attribute, by the name that its author knows it under."""
@@ -164,7 +165,9 @@ class _Shared:
         return states
 
     def changed(self) -> list[str]:
-        return [name for name, state in self._states().items() if state != self._before.get(name)]
+        now = [name for name, state in self._states().items() if state != self._before.get(name)]
+        self._ever |= dict.fromkeys(now)
+        return now
 
     def stored(self) -> list[str]:
         """Where something has been kept since then."""
@@ -174,7 +177,6 @@ class _Shared:
         """Put those places back as they were. A mere cache is none the worse for it."""
         places = self._places()
         for name in self.stored():
-            self._wiped[name] = None
             if name in self._before:
                 setattr(*places[name], restore(self._before[name]))
             else:
@@ -185,7 +187,7 @@ class _Shared:
         return any(name.startswith(("the class", "a default")) for name in self.changed())
 
     def explain(self, deed: str) -> str:
-        changed = list(dict.fromkeys([*self.changed(), *self._wiped]))
+        changed = list(dict.fromkeys([*self.changed(), *self._ever]))
         if shared := [name for name in changed if name not in _GLOBAL_GENERATORS]:
             cause = (
                 f"It shares state between instances, in {', '.join(shared[:3])}. Create that in "

@@ -172,6 +172,9 @@ class Inferring(_View):
         meter.steps += len(samples[0]) / 500
         return learner.ask(self.method, USUAL, *(Sample._of(each, self._shape) for each in cells))
 
+    def revealed(self, answer: Any, probes: Array) -> Any:
+        return bool(answer) if self.method == "accepts" else answer
+
     def one_by_one(self, samples: Sequence[Array]) -> Sequence[Any]:
         """A point is a number, and a place in a table a pair. Two samples come in pairs too."""
         lists = [
