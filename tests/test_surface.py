@@ -23,12 +23,14 @@ from arena.experiments.scenarios import Assertion, Settings
 from arena.model.players import LEARNER_METHODS, NATURE_METHODS
 from arena.model.records import Transcript
 from arena.players.catalogue import Entry
+from arena.report.sections import FigureSettings
 from arena.report.standings import Point, Standing
 
 LIST = Path(__file__).with_name("surface.txt")
 # Their fields are attributes of results, keys of JSON, or keys of scenarios.
 RECORDS = (Evidence, Approach, Coverage, Story, Growth, SampleComplexity, SamplePoint, Installed)
 RECORDS += (Assertion, Settings, Transcript, Point, Standing, Entry, Dimensions, WorstCase)
+RECORDS += (FigureSettings,)
 
 
 def arguments(name, function):

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
+from arena.analyses.slopes import fitted_slopes
 from arena.analyses.thresholds import find_threshold
 from arena.claims.claim import Claim, OnAverage, parse_claim
 from arena.claims.display import Printable, harmless, table
@@ -181,8 +182,6 @@ def gathered(job: Job, points: list[SamplePoint]) -> SampleComplexity:
 
 def _growth(points: list[SamplePoint]) -> Iterator[Growth]:
     """Least squares of log m on the logarithm of each parameter that varies."""
-    from scipy.special import stdtrit
-
     columns = {
         name: np.log([point.params[name] for point in points])
         for name in (points[0].params if points else ())
@@ -195,18 +194,8 @@ def _growth(points: list[SamplePoint]) -> Iterator[Growth]:
     }
     if not columns:
         return
-    A, logs = np.c_[*columns.values(), np.ones(len(points))], np.log([p.m or 1 for p in points])
-    solver = np.linalg.pinv(A)
-    fit, spare = solver @ logs, len(points) - A.shape[1]
-    widths = np.log([(p.interval[1] or 2 * (p.m or 1)) / p.interval[0] for p in points])
-    # The wider of two errors: that of the points' own intervals, and that of their scatter.
-    margins = np.sqrt(solver**2 @ (widths / 2) ** 2)
-    if spare > 0:
-        scatter = np.sqrt(((logs - A @ fit) ** 2).sum() / spare * (solver**2).sum(axis=1))
-        margins = np.maximum(margins, stdtrit(spare, 0.975) * scatter)
-    for name, exponent, margin in zip(columns, fit.tolist(), margins.tolist(), strict=False):
-        yield Growth(
-            variable=name,
-            exponent=exponent,
-            interval=Interval(exponent - margin, exponent + margin),
-        )
+    sizes = [p.m or 1 for p in points]
+    intervals = [Interval(p.interval[0], p.interval[1] or math.inf) for p in points]
+    slopes = fitted_slopes(list(columns.values()), sizes, intervals)
+    for name, slope in zip(columns, slopes, strict=True):
+        yield Growth(variable=name, exponent=slope.value, interval=slope.interval)

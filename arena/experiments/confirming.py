@@ -48,7 +48,9 @@ def confirm_breach(
             raise unrepeatable
         measured = ", ".join(f"{name} = {number(value)}" for name, value in trial.measures.items())
         message = f"{measured} on {contest.nature}, replayed in a fresh process"
-        return attrs.evolve(standing, verdict="refuted", message=message, hollow=False)
+        return attrs.evolve(
+            standing, verdict="refuted", message=message, hollow=False, closest=None
+        )
 
     def against_nature(pool: WorkerPool) -> Standing:
         example = pool.run(as_counterexample, matchup, cell.params, trial.seed, claim)

@@ -1,8 +1,8 @@
-"""A run's tables as CSV files, streamed from the store."""
+"""A run's tables as CSV files. Those of trials are streamed from the store."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from arena.report.standings import Standing
 
 _WHO = ("experiment", "problem", "learner", "nature")
 _OWN_COLUMNS = {*_WHO, *Trial._fields, "message", "round"}
+_SUMMARY = ("trials", "measure", "value", "low", "high", "claim", "proved")
 
 
 def write_tables(
@@ -65,18 +66,44 @@ def write_tables(
     )
 
 
-def _column(parameter: str) -> str:
-    return f"param_{parameter}" if parameter in _OWN_COLUMNS else parameter
+def write_summary(folder: Path, results: Sequence[Standing]) -> None:
+    """A row for each measure at each point, whichever job measured it."""
+    taken = {*_OWN_COLUMNS, *_SUMMARY, "job"}
+    params = {_column(n, taken): None for s in results for p in s.points for n in p.params}
+    # Trials are judged by each of their claims, and are still the same trials.
+    distinct = {
+        (s.experiment, s.learner, s.nature) if s.job == "play" else i: s
+        for i, s in enumerate(results)
+    }
+
+    def rows(standing: Standing) -> Iterator[dict[str, Any]]:
+        who, is_size = {n: getattr(standing, n) for n in (*_WHO, "job")}, standing.job == "samples"
+        for point in standing.points:
+            row = who | _cells(point.params, taken) | {"trials": point.trials}
+            row |= {"claim": standing.claim, "proved": point.bounds.get("m")} if is_size else {}
+            for measure, value in point.measures.items():
+                low, high = point.intervals.get(measure, (None, None))
+                yield row | {"measure": measure, "value": value, "low": low, "high": high}
+
+    write_csv(
+        folder / "summary.csv",
+        [*_WHO, "job", *params, *_SUMMARY],
+        (row for standing in distinct.values() for row in rows(standing)),
+    )
+
+
+def _column(parameter: str, taken: Collection[str] = _OWN_COLUMNS) -> str:
+    return f"param_{parameter}" if parameter in taken else parameter
 
 
 def _unique(*names: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _cells(params: Params) -> dict[str, Any]:
+def _cells(params: Params, taken: Collection[str] = _OWN_COLUMNS) -> dict[str, Any]:
     """A file goes by its name alone, so that rows do not depend on where it lies."""
     return {
-        _column(name): value if isinstance(value, int | float) else Path(value).name
+        _column(name, taken): value if isinstance(value, int | float) else Path(value).name
         for name, value in params.items()
         if not isinstance(value, list)
     }

@@ -15,6 +15,7 @@ from arena.claims.claim import Always, OnAverage, parse_claim
 from arena.claims.evidence import fewest_trials
 from arena.claims.expressions import Undefined
 from arena.claims.parameters import show_params
+from arena.claims.verdicts import Approach
 from arena.experiments.confirming import confirm_breach, confirm_mean
 from arena.experiments.scenarios import Assertion
 from arena.experiments.store import Store, Trial
@@ -23,7 +24,6 @@ from arena.experiments.tasks import Task, standing_of
 from arena.experiments.tournament import Cell, Contest
 from arena.model.errors import Fault, Unfit, suggestion
 from arena.model.numbers import Interval
-from arena.model.records import Params
 from arena.model.showing import number
 from arena.players.constructors import numbers_of
 from arena.report.standings import Point, Standing
@@ -39,7 +39,7 @@ class _Watch:
         self.judged, self.could_fail, self.misfit = 0, False, ""
         self.is_blurred = False
         self.points = math.prod(map(len, contest.grid.values.values()))
-        self.closest: tuple[tuple[float, ...], float, float, Params] | None = None
+        self.closest: tuple[tuple[float, ...], Approach] | None = None
         self.breach: tuple[Cell, Trial] | None = None
         self.suspect: tuple[float, Cell] | None = None
 
@@ -67,6 +67,7 @@ class _Watch:
             return False
         try:
             self._here = self.statement.given(values)
+            self._can_fail = self._here.can_fail(self._ranges)
             if isinstance(self._here, OnAverage):
                 self._span, self._bound = self._here.span(self._ranges), self._here.bound.value({})
         except Unfit as error:
@@ -90,21 +91,22 @@ class _Watch:
             self.judged += 1
 
     def _approach(self, value: float, bound: float, sign: int = 1) -> None:
-        rank = closeness(nearness(sign * value, sign * bound), value, bound)
+        # T mistakes against a bound of T is as tight as can be, and says nothing.
+        rank = self._can_fail, *closeness(nearness(sign * value, sign * bound), value, bound)
         if self.closest is None or rank > self.closest[0]:
-            self.closest = rank, value, bound, self._params
+            self.closest = rank, Approach(value=value, bound=bound, params=self._params)
 
     def close(self) -> dict[str, float]:
         """Finish the cell. Returns the claim's bound there, if that caps a measure or its mean."""
         here, mean = self._here, self._mean
         if isinstance(here, Always):
-            self.could_fail |= here.can_fail(self._ranges)
+            self.could_fail |= self._can_fail
             if not here.capped:
                 return {}
             return {here.capped: float(here.condition.comparisons[0].large.curve({}))}
         if mean.count:
             fewest = fewest_trials(self._bound, self._span, here.upper, self.alpha)
-            self.could_fail |= mean.count >= fewest and here.can_fail(self._ranges)
+            self.could_fail |= mean.count >= fewest and self._can_fail
             sign = 1 if here.upper else -1
             excess = sign * (mean.value - self._bound)
             z = excess / max(mean.error, 1e-12)
@@ -117,10 +119,10 @@ class _Watch:
     def survived(self) -> dict[str, Any]:
         if not self.judged or self.closest is None:
             return {"verdict": "skipped", "message": self.misfit or "No trial could be judged."}
-        _, value, bound, params = self.closest
+        _, near = self.closest
         message = (
             f"no violation in {self.judged:,} trial{'s' * (self.judged > 1)}; the closest was "
-            f"{number(value)} against {number(bound)} at {show_params(params)}"
+            f"{number(near.value)} against {number(near.bound)} at {show_params(near.params)}"
         )
         due = self.contest.experiment.settings.trials * self.points
         if self.judged < due:
@@ -128,7 +130,7 @@ class _Watch:
         if hollow := self.is_blurred or not self.could_fail:
             message += ". This is hollow: these trials could not have broken the claim"
             message += ", whose sides are within the tolerance for rounding" * self.is_blurred
-        return {"verdict": "not-refuted", "message": message, "hollow": hollow}
+        return {"verdict": "not-refuted", "message": message, "hollow": hollow, "closest": near}
 
 
 def judge_contest(

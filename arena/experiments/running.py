@@ -13,10 +13,11 @@ import attrs
 from arena.claims.claim import OnAverage, parse_claim
 from arena.data.structuring import prepare_folder
 from arena.experiments.answers import settle
-from arena.experiments.exports import write_tables
+from arena.experiments.exports import write_summary, write_tables
 from arena.experiments.fingerprints import versions
 from arena.experiments.judging import judge_contest
 from arena.experiments.matchups import Batch, Played, watched
+from arena.experiments.presentation import section_of
 from arena.experiments.scenarios import Scenario, read_scenario
 from arena.experiments.store import Store, open_store
 from arena.experiments.tasks import Task, attack_task, plan_attacks, plan_samples, plan_worst
@@ -30,7 +31,7 @@ from arena.experiments.tournament import (
 from arena.model.errors import UsageError
 from arena.players.calls import reporting_rules
 from arena.report.runs import Run
-from arena.report.standings import Section, Standing
+from arena.report.standings import Standing
 from arena.runtime.workers import DEFAULT_TIMEOUT, Progress, WorkerPool
 from arena.search.jobs import DEFAULT_ALPHA, Job, check_alpha
 
@@ -74,6 +75,7 @@ def run(
                 raise UsageError(f"Nothing could be played. {results[0].message}")
             results = _without_silent_claims(results)
             write_tables(folder, contests, store, results)
+            write_summary(folder, results)
     done = Run(
         scenario=read.name,
         seed=read.seed,
@@ -81,10 +83,7 @@ def run(
         folder=folder,
         played=played,
         results=results,
-        sections=tuple(
-            Section(each.name, each.settings.about, each.settings.measure)
-            for each in read.experiments
-        ),
+        sections=tuple(map(section_of, read.experiments)),
     )
     write_report(done)
     return done
@@ -94,6 +93,7 @@ def _plan(pool: WorkerPool, scenario: Scenario, compiled: bool) -> Iterator[Plan
     trials, seed = 0, scenario.seed
     for experiment in scenario.experiments:
         try:
+            section_of(experiment)  # A wrong figure is refused now, and not after the trials.
             match experiment.settings.job:
                 case "play":
                     if (trials := trials + count_trials(experiment)) > MOST_TRIALS:

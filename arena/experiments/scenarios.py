@@ -15,16 +15,17 @@ from arena.data.structuring import read_text, structure
 from arena.experiments.installed import bundled_scenarios
 from arena.model.errors import UsageError, suggestion
 from arena.players.plugins import Kind, Plugin, expanded, split_path
+from arena.report.sections import FigureSettings
 
 FORMAT = 1
-_SHORT_FORMS = {"learners": "name", "natures": "name", "claims": "text"}
+_SHORT_FORMS = {"learners": "name", "natures": "name", "claims": "text", "figures": "x"}
 _KEYS_OF_JOB = {
-    "play": {"natures", "claims", "trials", "protocol", "budget", "measure"},
-    "data": {"data", "claims", "trials", "protocol", "measure"}
+    "play": {"natures", "claims", "trials", "protocol", "budget", "measure", "figures"},
+    "data": {"data", "claims", "trials", "protocol", "measure", "figures"}
     | {"label", "text", "positive", "holdout"},
     "fuzz": {"natures", "claims", "protocol", "where", "budget"},
-    "worst": {"measure", "budget"},
-    "samples": {"natures", "claims", "budget"},
+    "worst": {"measure", "budget", "figures"},
+    "samples": {"natures", "claims", "budget", "figures"},
 }
 _NEEDS_OF_JOB = {
     "play": ("problem", "natures"),
@@ -37,6 +38,7 @@ _NEEDS_OF_JOB = {
 class _Player:
     name: str
     options: dict[str, Any] = attrs.field(factory=dict)
+    label: str | None = None
 
 
 @attrs.frozen
@@ -68,6 +70,7 @@ class Settings:
     text: str | None = None
     positive: str | None = None
     holdout: float = 0.0
+    figures: list[FigureSettings] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -89,6 +92,8 @@ class Experiment:
     params: dict[str, Any]
     claims: dict[str, list[Assertion]]
     """For each learner, those that are made about it."""
+    learner_labels: dict[str, str]
+    nature_labels: dict[str, str]
 
 
 @attrs.frozen
@@ -182,13 +187,14 @@ def _check_keys(settings: Settings) -> None:
 
 def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
     _check_keys(settings)
-    learners = _players("learner", settings.learners, folder)
-    names = {title: {title, plugin.name} for title, plugin in learners.items()}
+    learners, labels = _players("learner", settings.learners, folder)
+    names = {title: {title, each.name, labels[title]} for title, each in learners.items()}
     known = set().union(*names.values())
     for claim in settings.claims:
         for unknown in sorted(set(claim.learners or ()) - known):
             raise UsageError(f"{unknown!r} is not among its learners. {suggestion(unknown, known)}")
-    natures: dict[str, Plugin | Reading] = {**_players("nature", settings.natures, folder)}
+    plugins, nature_labels = _players("nature", settings.natures, folder)
+    natures: dict[str, Plugin | Reading] = {**plugins}
     for source in settings.data:
         if not source.startswith("sklearn:") and not os.path.isfile(folder / source):
             raise UsageError(f"There is no file {folder / source}.")
@@ -210,17 +216,28 @@ def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
             title: [c for c in settings.claims if c.learners is None or own & set(c.learners)]
             for title, own in names.items()
         },
+        learner_labels=labels,
+        nature_labels=nature_labels,
     )
 
 
-def _players(kind: Kind, players: list[_Player], folder: Path) -> dict[str, Plugin]:
-    found = {}
+def _players(
+    kind: Kind, players: list[_Player], folder: Path
+) -> tuple[dict[str, Plugin], dict[str, str]]:
+    """The plugin and the label of each, by its name with its options."""
+    found, labels = {}, {}
     for player in players:
         options = {name: _beside(value, folder) for name, value in player.options.items()}
         shown = ", ".join(f"{name}={value}" for name, value in player.options.items())
         for name in expanded(player.name, folder):
-            found[f"{name}({shown})" if shown else name] = Plugin.of(kind, name, options, folder)
-    return found
+            title = f"{name}({shown})" if shown else name
+            found[title] = Plugin.of(kind, name, options, folder)
+            labels[title] = " ".join((player.label or "").split()) or title
+    owners: dict[str, str] = {}
+    for title, label in labels.items():
+        if owners.setdefault(label, title) != title:
+            raise UsageError(f"{owners[label]} and {title} have the same label, {label!r}.")
+    return found, labels
 
 
 def _beside(value: Any, folder: Path) -> Any:

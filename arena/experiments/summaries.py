@@ -73,6 +73,7 @@ class Summary:
         first = self._curves[0]
         return Curves(
             rounds=np.array(first["round"]),
+            trials=len(self._curves),
             quartiles={
                 name: np.quantile([each[name] for each in self._curves], [0.25, 0.5, 0.75], axis=0)
                 for name in first.keys() - {"round"}

@@ -109,12 +109,18 @@ def _worst_task(standing: Standing, job: Job) -> Task:
     def work(pool: WorkerPool) -> Standing:
         case = solve_worst(pool, job)
         value = "unbounded" if case.unbounded else f"{'≥='[case.exact]} {number(case.value)}"
+        point = Point(
+            params=case.params,
+            trials=1,
+            measures={case.measure: case.value},
+            intervals={case.measure: Interval(case.value, case.value if case.exact else math.inf)},
+        )
         return attrs.evolve(
             standing,
             message=f"{case.measure} {value}: {case.scope}",
             params=case.params,
             story=case.story,
-            points=(Point(params=case.params, trials=1, measures={case.measure: case.value}),),
+            points=(point,),
         )
 
     return Task(standing, fingerprint("worst", job), work)

@@ -30,6 +30,7 @@ from arena.model.seeds import derive
 from arena.players.constructors import Rules, numbers_of, reject_unused
 from arena.protocols.roles import default_sizes, roles_of
 from arena.protocols.setups import Role
+from arena.report.sections import SECONDS
 from arena.runtime.workers import WorkerPool
 from arena.search.jobs import Job
 from arena.search.parameters import ParameterSpace
@@ -87,11 +88,11 @@ class Contest:
 
 
 def count_trials(experiment: Experiment) -> int:
-    points = math.prod(map(len, _grid(experiment).values.values()))
+    points = math.prod(map(len, grid_of(experiment).values.values()))
     return points * len(experiment.learners) * len(experiment.natures) * experiment.settings.trials
 
 
-def _grid(experiment: Experiment) -> Grid:
+def grid_of(experiment: Experiment) -> Grid:
     problem = experiment.problem
     return Rules(problem).grid(experiment.params) if problem else Grid.read(experiment.params)
 
@@ -100,7 +101,7 @@ def plan_contests(
     pool: WorkerPool, experiment: Experiment, seed: int, compiled: bool
 ) -> list[Contest]:
     """Mistakes in the scenario are raised here, before any trial."""
-    settings, grid = experiment.settings, _grid(experiment)
+    settings, grid = experiment.settings, grid_of(experiment)
     rules = Rules(experiment.problem) if experiment.problem and not settings.data else None
     curves = math.prod(map(len, grid.values.values())) <= _POINTS_WITH_CURVES
     contests = [
@@ -173,10 +174,12 @@ def _check_claims(contest: Contest, rules: Rules) -> None:
     params = _first_cell(contest).params
     problem = rules.settle(rules.grid(params), params)[0]
     job = Job(learner=contest.matchup.learner, problem=rules.plugin, params=params)
-    measure = experiment.settings.measure
-    known = frozenset().union(*ParameterSpace(attrs.evolve(job, measure=measure)).measured.values())
-    if measure and measure not in known:
-        raise UsageError(f"There is no measure {measure!r}. {suggestion(measure, known)}")
+    drawn = [figure.y for figure in experiment.settings.figures or () if figure.y != SECONDS]
+    for measure in experiment.settings.measure, *drawn:
+        measured = ParameterSpace(attrs.evolve(job, measure=measure)).measured
+        known = frozenset().union(*measured.values())
+        if measure and measure not in known:
+            raise UsageError(f"There is no measure {measure!r}. {suggestion(measure, known)}")
     for claim in experiment.claims[contest.learner]:
         space = ParameterSpace(attrs.evolve(job, claim=claim.text))
         if contest.role in space.able:

@@ -3,46 +3,89 @@
 from __future__ import annotations
 
 import base64
-import io
 import os
-import re
-import warnings
-from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import jinja2
 
 from arena.claims.display import harmless
 from arena.claims.verdicts import describe_coverage
-from arena.data.structuring import write_bytes, write_text
-from arena.report.boards import boards, remarks
+from arena.data.structuring import write_text
+from arena.model.showing import number
+from arena.report.rulings import Ruling, rulings_of, tally
 from arena.report.runs import Run
-from arena.report.standings import Section, rulings_of, tally
+from arena.report.sections import Section
+from arena.report.standings import Standing
+from arena.report.tables import remarks, tables
+
+if TYPE_CHECKING:
+    from arena.report.figures.files import Saved
+
+_IMAGE_TYPES = {".svg": "image/svg+xml", ".png": "image/png"}
 
 
-def _figures(run: Run, section: Section, number: int) -> Iterator[dict[str, str]]:
+def _figures(run: Run, section: Section, number: int) -> list[Saved]:
     if not any(each.experiment == section.name and each.points for each in run.results):
-        return
-    import matplotlib
+        return []
+    from arena.report.figures.files import save_figures
 
-    from arena.report.figures import STYLE, draw, plots
+    return save_figures(run, section, number)
 
-    stem = re.sub(r"[^a-z0-9]+", "-", f"{number} {section.name}".lower())[:40].strip("-")
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        # A glyph that the font lacks is drawn as a box, which is all that can be done.
-        warnings.simplefilter("ignore", UserWarning)
-        for plot in plots(run, section):
-            figure, name = draw(plot), f"figures/{stem}-{plot.name}"
-            for kind in "pdf", "png":
-                figure.savefig(image := io.BytesIO(), format=kind, dpi=160)
-                figure.set_layout_engine("none")
-                write_bytes(run.folder / f"{name}.{kind}", image.getvalue())
-            yield {
-                "caption": plot.caption,
-                "file": f"{name}.pdf",
-                "width": f"{figure.get_figwidth() * 100:.0f}",
-                "png": base64.b64encode(image.getvalue()).decode(),
-            }
+
+def _embedded(image: bytes, suffix: str = ".png") -> str:
+    return f"data:{_IMAGE_TYPES[suffix]};base64,{base64.b64encode(image).decode()}"
+
+
+def _drawing(standing: Standing) -> str | None:
+    """The picture that lies beside the counterexample's file, under the same name."""
+    for suffix in _IMAGE_TYPES:
+        if (
+            standing.counterexample
+            and (file := standing.counterexample.with_suffix(suffix)).is_file()
+        ):
+            return _embedded(file.read_bytes(), suffix)
+    return None
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def _basis(ruling: Ruling, section: Section) -> str:
+    """What the verdict rests on. A few trials and a whole search are far apart."""
+    standing, alike = ruling.gravest, ruling.alike
+    natures = section.nature(standing.nature) if len(alike) == 1 else f"{len(alike)} Natures"
+    if standing.verdict == "refuted":
+        if standing.evidence:
+            return (
+                f"confirmed on {_counted(standing.evidence.trials, 'fresh trial', 'fresh trials')}"
+            )
+        length = f" of {_counted(standing.rounds, 'round', 'rounds')}" if standing.rounds else ""
+        return f"a counterexample{length}"
+    if standing.verdict != "not-refuted":
+        return f"the blame is the {standing.blame}’s" if standing.blame else ""
+    if ruling.in_trials_only:
+        trials = sum(point.trials for each in alike for point in each.points)
+        return f"{_counted(trials, 'trial', 'trials')} against {natures}; no search"
+    matches = sum(each.coverage.matches for each in alike if each.coverage)
+    limit = f", against {natures} alone" if natures else ""
+    return f"a search of {_counted(matches, 'match', 'matches')}{limit}"
+
+
+def _closest(ruling: Ruling) -> str:
+    near = ruling.gravest.closest if ruling.gravest.verdict == "not-refuted" else None
+    return f"{number(near.value)} against {number(near.bound)}" if near else ""
+
+
+def _kind(ruling: Ruling) -> str:
+    """The class that colours a verdict."""
+    standing = ruling.gravest
+    if standing.verdict == "refuted":
+        return "refuted" if ruling.code else "as-expected"
+    if standing.hollow or ruling.code:
+        return "doubtful"
+    return "trials-only" if ruling.in_trials_only else "searched"
 
 
 def write_report(run: Run) -> None:
@@ -58,18 +101,26 @@ def write_report(run: Run) -> None:
         "tally": tally,
         "coverage": describe_coverage,
         "beside": lambda path: os.path.relpath(path, run.folder),
+        "basis": _basis,
+        "closest": _closest,
+        "drawing": _drawing,
+        "embedded": _embedded,
+        "kind": _kind,
     }
-    sections = [
+    rulings = rulings_of(run)
+    parts = [
         {
-            "name": section.name,
-            "about": section.about,
-            "boards": list(boards(run, section)),
-            "figures": list(_figures(run, section, number)),
+            "number": number,
+            "section": section,
+            "rulings": sorted(
+                (each for each in rulings if each.gravest.experiment == section.name),
+                key=lambda each: -each.code,
+            ),
+            "tables": list(tables(run, section)),
+            "figures": _figures(run, section, number),
             "remarks": remarks(run, section),
         }
         for number, section in enumerate(run.sections, 1)
     ]
-    page = environment.get_template("page.html").render(
-        run=run, rulings=rulings_of(run), sections=sections
-    )
+    page = environment.get_template("page.html").render(run=run, rulings=rulings, parts=parts)
     write_text(run.folder / "report.html", page)

@@ -9,12 +9,16 @@ from pathlib import Path
 import attrs
 
 from arena.claims.display import Printable, harmless, table
-from arena.report.boards import boards
-from arena.report.standings import UNLISTED, Section, Standing, rulings_of, tally
+from arena.report.rulings import rulings_of, tally
+from arena.report.sections import Section
+from arena.report.standings import UNLISTED, Standing
+from arena.report.tables import tables, who
 
 
 @attrs.frozen(kw_only=True, repr=False)
 class Run(Printable):
+    """What `arena.run` found. Iterating over it gives its `results`."""
+
     scenario: str
     seed: int
     versions: Mapping[str, str]
@@ -42,15 +46,14 @@ def describe_run(run: Run) -> str:
         body = []
         for ruling in (each for each in rulings if each.gravest.experiment == section.name):
             standing, (word, comma, rest) = ruling.gravest, ruling.word.partition(",")
-            who = " against ".join(filter(None, [standing.learner, standing.nature]))
-            alike = sum(each.verdict == standing.verdict for each in ruling.standings) - 1
-            who += f", and likewise {alike} more" * bool(alike)
-            body += [f"{word.upper()}{comma}{rest}  {standing.claim or ''}  ({who})"]
+            others = len(ruling.alike) - 1
+            players = who(section, standing) + f", and likewise {others} more" * bool(others)
+            body += [f"{word.upper()}{comma}{rest}  {standing.claim or ''}  ({players})"]
             body += [f"  {standing.message}"]
             if ruling.code and standing.counterexample:
                 body += [f"  arena replay {standing.counterexample}"]
-        for board in boards(run, section):
-            body += [board.caption, textwrap.indent(table(board.columns, board.rows), "  ")]
+        for each in tables(run, section):
+            body += [each.caption, textwrap.indent(table(each.columns, each.rows), "  ")]
         lines += [section.name, textwrap.indent("\n".join(body), "  "), ""]
     if rulings:
         lines += [f"Verdicts: {tally(rulings)}."]

@@ -17,6 +17,7 @@ GOOD = {
     "natures": '["iid"]',
     "params": "{ d = 3 }",
 }
+SWEPT = {"params": "{ d = [2, 3], T = [4, 5] }"}
 
 
 def text(**changes):
@@ -45,6 +46,16 @@ def text(**changes):
         ({"claims": '[{ text = "mistakes <= d", learners = "winnow" }]'}, "not among"),
         ({"where": '"d > 2"'}, "takes no 'where'"),
         ({"measure": '"regert"'}, "no measure"),
+        ({"learners": '[{ name = "soa", label = "halving" }, "halving"]'}, "same label"),
+        ({"figures": '"d"'}, "several values"),
+        (SWEPT | {"figures": '"rounds"'}, "'round'"),
+        (SWEPT | {"figures": '{ x = "d", panel = "T" }'}, "'panels'"),
+        (SWEPT | {"figures": '{ x = "d", panels = "d" }'}, "more than one"),
+        (SWEPT | {"figures": '{ x = "d", y = "mistake" }'}, "'mistakes'"),
+        (SWEPT | {"figures": '{ x = "d", y_scale = "logarithmic" }'}, "'symlog'"),
+        (SWEPT | {"figures": '{ x = "d", at = { T = 7 } }'}, "T=7"),
+        ({"params": "{ c = [0, 1] }", "figures": '{ x = "c", x_scale = "log" }'}, "c=0"),
+        ({"job": '"fuzz"', "figures": '"d"'}, "takes no 'figures'"),
         ({"format": "2"}, "format 2"),
         ({"problem": "“halfspaces”"}, "line 1"),
     ],
@@ -93,7 +104,7 @@ WORDS = [
     "samples",
     "tv <= 1",
 ]
-KEYS = ["name", "text", "options", "expect", "learners", "d", "T", "table"]
+KEYS = ["name", "text", "options", "expect", "learners", "d", "T", "table", "x", "label"]
 values = st.recursive(
     st.sampled_from([*WORDS, 0, -1, 2, 0.5, 10**18, True]).map(json.dumps) | st.just("nan"),
     lambda inner: (
@@ -115,6 +126,7 @@ keys = [
         "experiment",
         "budget",
         "measure",
+        "figures",
     ],
 ]
 

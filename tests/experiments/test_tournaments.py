@@ -99,6 +99,21 @@ def test_a_claim_that_no_trial_could_break_is_hollow(tournament):
     assert all(each.hollow for each in done)
 
 
+def test_the_closest_trial_is_the_tightest_over_all_natures_that_could_have_failed(write):
+    # At d = 8 the match is too short for a ninth mistake, so 8 against 8 would say nothing.
+    write(
+        "s.toml",
+        """
+        problem = "monotone-conjunctions"
+        learners = "elimination"
+        natures = ["iid", "lookahead"]
+        params = { d = [2, 6, 8], T = 8 }
+        claims = "mistakes <= d"
+        """,
+    )
+    assert "the closest was 6 against 6 at d=6" in str(arena.run("s.toml"))
+
+
 def test_a_mean_past_its_bound_is_refuted_only_on_fresh_trials(write):
     # One toss of any coin is off by min(p, 1 - p) or more, so E[tv] = 2p(1 - p) <= 1/2.
     write(
@@ -159,7 +174,7 @@ def test_a_fault_is_one_learners_and_the_others_play_on(tournament, student, fir
     assert says in done.results[2].message and done.exit_code == 3
 
 
-def test_the_other_jobs_give_what_their_commands_give(write):
+def test_the_other_jobs_give_what_their_commands_give(write, rows):
     write(
         "s.toml",
         """
@@ -190,6 +205,12 @@ def test_the_other_jobs_give_what_their_commands_give(write):
     assert [each.points[0].measures for each in (one, two)] == [{"mistakes": 1}, {"mistakes": 2}]
     # By de Moivre's formula the largest E[tv] is 0.207 at m = 4 (p = 0.4), and 3/16 at m = 5.
     assert sizes.points[0].measures["m"] == 5
+    summary = [(r["job"], r["measure"], r["value"]) for r in rows(done.folder, "summary.csv")]
+    assert [(job, measure, float(value)) for job, measure, value in summary] == [
+        ("worst", "mistakes", 1),
+        ("worst", "mistakes", 2),
+        ("samples", "m", 5),
+    ]
     assert arena.run("s.toml").results == done.results
 
 

@@ -2,9 +2,17 @@ import csv
 from html.parser import HTMLParser
 from pathlib import Path
 
+import pandas as pd
+
 import arena
+from arena.report.page import write_report
 
 EVIL = "<img src=x onerror=alert(1)> $a^$ \x1b[2J"
+
+
+def read(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
 
 
 class Page(HTMLParser):
@@ -30,7 +38,7 @@ def test_the_report_stands_alone_and_names_stay_text(write, student, in_process)
         name = "<script>"
         problem = "monotone-conjunctions"
         learners = ["=1+1 $^$<b>.py", "bad.py"]
-        natures = "contrarian"
+        natures = { name = "contrarian", label = '<link> $\\frac$' }
         params = { d = [2, 4], T = 10 }
         claims = ["mistakes <= 0"]
         trials = 2
@@ -41,10 +49,11 @@ def test_the_report_stands_alone_and_names_stay_text(write, student, in_process)
     assert not {"script", "link", "iframe"} & {tag for tag, _ in page.tags}
     sources = [attributes["src"] for tag, attributes in page.tags if tag == "img"]
     assert len(sources) == 3 and all(each.startswith("data:image/png") for each in sources)
-    assert len(list(Path("out/figures").iterdir())) == 2 * 3
+    assert len(list(Path("out/figures").iterdir())) == 3 * 3
     for words in (
         "<img src=x",
         "=1+1 $^$<b>.py",
+        "<link> $\\frac$",
         "Seed 77",
         "numpy",
         "arena replay counterexamples/",
@@ -52,5 +61,56 @@ def test_the_report_stands_alone_and_names_stay_text(write, student, in_process)
         assert words in page.text
     assert page.text.index("Verdicts") < page.text.index("mistakes at d=4")
     assert "\x1b" not in page.text + str(done)
-    with open("out/trials.csv", newline="") as file:
-        assert next(csv.DictReader(file))["learner"] == "'=1+1 $^$<b>.py"
+    for name in "trials", "summary", "figures/1-script-mistakes-by-d":
+        assert read(f"out/{name}.csv")[0]["learner"] == "'=1+1 $^$<b>.py"
+
+
+TWO = """
+[[experiment]]
+name = "Trials"
+problem = "monotone-conjunctions"
+learners = { name = "elimination", label = "Valiant's" }
+natures = ["iid", "lookahead"]
+params = { d = [2, 4], T = 6 }
+claims = [{ text = "mistakes <= d", learners = "Valiant's" }]
+trials = 2
+figures = "d"
+
+[[experiment]]
+name = "Search"
+job = "fuzz"
+problem = "monotone-conjunctions"
+learners = "elimination"
+params = { d = 2 }
+claims = ["mistakes <= d", "mistakes <= 1"]
+budget = 5000
+"""
+
+
+def test_verdicts_and_contents_lead_to_sections_that_hold_an_experiment_whole(write, in_process):
+    done = arena.run(write("s.toml", TWO), out="out")
+    done.results[-1].counterexample.with_suffix(".svg").write_text("<svg/>")
+    write_report(done)
+    page, html = Page("out/report.html"), Path("out/report.html").read_text()
+    places = {f"#{attributes.get('id')}" for _, attributes in page.tags}
+    assert (
+        {"#e1", "#e2"}
+        < {attributes["href"] for tag, attributes in page.tags if tag == "a"}
+        < places
+    )
+
+    top, trials, search = html.split("<section")
+    assert top.index("Verdicts") < top.index("<h2>Contents") and "<img" not in top
+    assert top.index("2. Search") < top.index("1. Trials"), "the surprise comes first"
+    assert "8 trials against 2 Natures; no search" in top and "a search of" in top
+    assert "in trials only" in trials and "<table" in trials and "image/png" in trials
+    assert "in trials only" not in search and "image/svg+xml" in search
+    assert "Valiant" in trials and done.results[0].learner == "elimination"
+
+
+def test_a_figures_file_has_the_means_of_the_trials_and_the_bound(write, in_process):
+    arena.run(write("s.toml", TWO.partition("\n\n")[0]), out="out")
+    means = pd.read_csv("out/trials.csv").groupby(["nature", "d"]).mistakes.mean()
+    drawn = pd.read_csv("out/figures/1-trials-mistakes-by-d.csv").set_index(["line", "nature", "x"])
+    assert drawn.y["measured"].to_dict() == means.to_dict()
+    assert drawn.y["bound"].to_dict() == {(nature, d): d for nature, d in means.index}

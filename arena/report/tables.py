@@ -10,15 +10,21 @@ from typing import NamedTuple
 from arena.claims.parameters import show_params
 from arena.model.records import Params
 from arena.model.showing import number
-from arena.report.standings import Point, Section, Standing
+from arena.report.sections import Section
+from arena.report.standings import Point, Standing
 
 _HEADLINES = ("test_error", "regret", "mistakes", "loss", "risk", "training_error", "tv", "error")
 
 
-class Board(NamedTuple):
+class Table(NamedTuple):
     caption: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+
+def who(section: Section, standing: Standing) -> str:
+    names = section.learner(standing.learner), section.nature(standing.nature)
+    return " against ".join(filter(None, names))
 
 
 def headline(section: Section, point: Point) -> str | None:
@@ -57,7 +63,9 @@ def _point_at(standing: Standing, params: Params) -> Point | None:
     return next(agreeing, None)
 
 
-def _leaderboard(measure: str, standings: dict[tuple[str, str], Standing]) -> Board:
+def _leaderboard(
+    section: Section, measure: str, standings: dict[tuple[str, str], Standing]
+) -> Table:
     learners, natures = (list(dict.fromkeys(names)) for names in zip(*standings, strict=True))
     last = {
         nature: max(
@@ -80,13 +88,16 @@ def _leaderboard(measure: str, standings: dict[tuple[str, str], Standing]) -> Bo
     caption = f"{measure} at {show_params(shared)}" if shared else measure
     caption += f": mean of {trials:,} trials, with its 95% interval" * (trials > 1)
     rows = [
-        [learner, *(_mean(points.get((learner, nature)), measure) for nature in natures)]
+        [
+            section.learner(learner),
+            *(_mean(points.get((learner, nature)), measure) for nature in natures),
+        ]
         for learner in sorted(learners, key=rank)
     ]
-    return Board(caption, ["learner", *natures], rows)
+    return Table(caption, ["learner", *map(section.nature, natures)], rows)
 
 
-def _sizes(standing: Standing) -> Board:
+def _sizes(section: Section, standing: Standing) -> Table:
     def size(value: float | None) -> str:
         return "" if value is None else "not reached" if math.isinf(value) else number(value)
 
@@ -99,22 +110,28 @@ def _sizes(standing: Standing) -> Board:
         ]
         for point in standing.points
     ]
-    caption = ". ".join(filter(None, [f"{standing.learner}, {standing.claim}", standing.message]))
-    return Board(caption, ["parameters", "m", "interval", "proved enough"], rows)
+    caption = ". ".join(
+        filter(None, [f"{who(section, standing)}, {standing.claim}", standing.message])
+    )
+    return Table(caption, ["parameters", "m", "interval", "proved enough"], rows)
 
 
-def boards(run: Iterable[Standing], section: Section) -> Iterator[Board]:
+def tables(run: Iterable[Standing], section: Section) -> Iterator[Table]:
     own = [each for each in run if each.experiment == section.name]
-    yield from (_leaderboard(*group) for group in by_measure(run, section).items())
-    yield from (_sizes(each) for each in own if each.job == "samples" and each.points)
+    yield from (_leaderboard(section, *group) for group in by_measure(run, section).items())
+    yield from (_sizes(section, each) for each in own if each.job == "samples" and each.points)
     if worst := [each for each in own if each.job == "worst" and each.points]:
-        rows = [[each.learner, show_params(each.params), each.message] for each in worst]
-        yield Board("the most that Nature can force", ["learner", "parameters", "worst case"], rows)
-    skipped = {(s.learner, s.nature or "", s.message): None for s in own if s.verdict == "skipped"}
+        rows = [[who(section, s), show_params(s.params), s.message] for s in worst]
+        yield Table("the most that Nature can force", ["learner", "parameters", "worst case"], rows)
+    skipped = {
+        (section.learner(s.learner), section.nature(s.nature), s.message): None
+        for s in own
+        if s.verdict == "skipped"
+    }
     if skipped:
-        yield Board("skipped", ["learner", "Nature", "reason"], list(skipped))
+        yield Table("skipped", ["learner", "Nature", "reason"], list(skipped))
 
 
 def remarks(run: Iterable[Standing], section: Section) -> list[str]:
     own = (each for each in run if each.experiment == section.name and each.job == "play")
-    return list({f"{s.learner}, {s.nature}: {note}": None for s in own for note in s.notes})[:12]
+    return list({f"{who(section, s)}: {note}": None for s in own for note in s.notes})[:12]
