@@ -30,6 +30,8 @@ NATURE_METHODS = {
 
 
 class OnlineLearner(Protocol):
+    """Predicts the label of each input, and is then told it."""
+
     def predict(self, x: Array, /) -> float: ...
 
     def update(self, x: Array, y: Any, /) -> None: ...
