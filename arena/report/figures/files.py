@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
+import logging
 import math
 import re
 import warnings
@@ -39,9 +41,7 @@ class Saved(NamedTuple):
 def save_figures(run: Run, section: Section, number: int) -> list[Saved]:
     prefix = re.sub(r"[^a-z0-9]+", "-", f"{number} {section.name}".lower())[:40].strip("-")
     saved: dict[str, Saved] = {}
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        # A glyph that the font lacks is drawn as a box, which is all that can be done.
-        warnings.simplefilter("ignore", UserWarning)
+    with matplotlib.rc_context(STYLE), _quiet_about_glyphs():
         for plot in plots(run.results, section):
             stem = f"figures/{prefix}-" + re.sub(r"[^\w]+", "-", plot.name)[:80].strip("-")
             # Some file systems do not tell T from t.
@@ -56,6 +56,18 @@ def save_figures(run: Run, section: Section, number: int) -> list[Saved]:
                 narrow = _encoded(draw(plot, section, narrow=True), "png", _PHONE_DPI)
             saved[stem.lower()] = Saved(plot.caption, stem, figure.get_figwidth(), png, narrow)
     return list(saved.values())
+
+
+@contextlib.contextmanager
+def _quiet_about_glyphs() -> Iterator[None]:
+    """A glyph that the font lacks is drawn as a box, which is all that can be done."""
+    log = logging.getLogger("matplotlib.mathtext")
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            yield
+    finally:
+        log.disabled = was_disabled
 
 
 def _encoded(figure: Figure, kind: str, dpi: int) -> bytes:

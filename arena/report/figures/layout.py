@@ -45,7 +45,11 @@ _WIDTHS = {1: 4.8, 2: 7.0, 3: 9.0}
 _PHONE_WIDTH = 3.7
 _PANEL_HEIGHT, _PHONE_PANEL_HEIGHT = 2.7, 2.2
 _MARGIN = 0.08
+"""Inches, as are the sizes above."""
 _MOST_COLUMNS = 4
+"""Of a legend."""
+_TITLE = 32
+"""Characters of a Nature's label that fit above the narrowest panel."""
 _NOTE_SIZE = 8
 _CHARACTERS_PER_INCH = 16
 """Of the notes, with a little to spare."""
@@ -97,7 +101,7 @@ def _y_label(plot: Plot) -> str:
 
 
 def _title(panel: Panel, section: Section) -> str:
-    parts = [literal(section.nature(panel.nature))]
+    parts = [textwrap.fill(literal(section.nature(panel.nature)), _TITLE, break_long_words=False)]
     return ", ".join(filter(None, parts + [setting(*each) for each in panel.setting.items()]))
 
 
@@ -178,6 +182,7 @@ def _arrange(
     for legend in reversed(legends):
         legend.set_bbox_to_anchor((_MARGIN, below), figure.dpi_scale_trans)
         below += _inches(legend)[1]
+    below += _MARGIN / 2
     slopes = (each for axes in figure.axes if (each := axes.get_legend()))
     rows = len({axes.get_position().y0 for axes in figure.axes})
     panels += rows * max((_inches(each)[1] for each in slopes), default=0)
