@@ -51,7 +51,8 @@ def _plots_of(
 def _why_empty(figure: FigureSettings, own: list[Standing]) -> str:
     known = {SECONDS, *(name for each in own for name in each.points[0].measures)}
     if figure.y and figure.y not in known:
-        return f"A figure asks for {figure.y!r}, which no match measured. {suggestion(figure.y, known)}"
+        hint = suggestion(figure.y, known)
+        return f"A figure asks for {figure.y!r}, which no match measured. {hint}"
     if figure.x == ROUND:
         return f"A figure is by round, but these matches keep no running {figure.y or 'totals'}."
     return f"The figure against {figure.x} has no point: all at its values were skipped."
