@@ -29,7 +29,7 @@ def run(
     compiled: opt.Compiled = False,
     json: opt.Json = False,
 ) -> Answer:
-    """Run a scenario, or resume it, and write trials.csv and report.html."""
+    """Run a scenario, or resume it, and write report.html and CSV files."""
     with progress_bar("running") as progress:
         done = running.run(
             scenario,

@@ -22,6 +22,11 @@ def write_tables(
     folder: Path, contests: list[Contest], store: Store, results: Sequence[Standing]
 ) -> None:
     """Times differ from run to run, so they have a file of their own."""
+    if not contests:
+        # An earlier run in this folder may have left them, and they would pass for this one's.
+        for name in "trials.csv", "rounds.csv", "times.csv":
+            (folder / name).unlink(missing_ok=True)
+        return
     points = [point for each in results if each.job == "play" for point in each.points]
     given = [name for contest in contests for name in contest.experiment.params]
     params = _unique(*map(_column, (*given, *(name for point in points for name in point.params))))

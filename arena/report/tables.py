@@ -14,6 +14,8 @@ from arena.report.sections import Section
 from arena.report.standings import Point, Standing
 
 _HEADLINES = ("test_error", "regret", "mistakes", "loss", "risk", "training_error", "tv", "error")
+_UNSEEN = 1e-6
+"""A margin below this part of the mean moves none of the digits that are shown."""
 
 
 class Table(NamedTuple):
@@ -50,7 +52,10 @@ def _mean(point: Point | None, measure: str) -> str:
         return "–"
     value, (low, high) = point.measures[measure], point.intervals.get(measure, (0, 0))
     text = number(value) if value % 1 == 0 or abs(value) >= 1e4 else f"{value:.4g}"
-    return f"{text} ± {max(high - value, value - low):.2g}" if high - low > 1e-12 else text
+    margin = max(high - value, value - low)
+    if high - low <= 1e-12 or margin < _UNSEEN * abs(value):
+        return text
+    return f"{text} ± {number(float(f'{margin:.2g}'))}"
 
 
 def _point_at(standing: Standing, params: Params) -> Point | None:

@@ -121,6 +121,16 @@ def test_any_scale_can_be_asked_for_with_no_value_that_suits_it(scale, value):
     assert bool(marks(axes, "v")) == (scale == "log" and value == 0)
 
 
+@pytest.mark.parametrize(("gross", "scale"), [(2, "linear"), (1e5, "log")])
+def test_a_learner_that_breaks_down_does_not_flatten_a_robust_one(gross, scale):
+    results = [
+        result(name, [point(0.1 + slope * c, corruption=c) for c in (0, 0.1, 0.2)])
+        for name, slope in (("robust", 1), ("frail", gross))
+    ]
+    (plot,) = plots(results, section("corruption"))
+    assert (plot.x_scale, plot.y_scale) == ("linear", scale)
+
+
 GRID = [point(c + d + k, c=c, d=d, k=k) for c in (0, 0.1) for d in (2, 4) for k in (10, 20)]
 
 

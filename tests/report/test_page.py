@@ -114,3 +114,16 @@ def test_a_figures_file_has_the_means_of_the_trials_and_the_bound(write, in_proc
     drawn = pd.read_csv("out/figures/1-trials-mistakes-by-d.csv").set_index(["line", "nature", "x"])
     assert drawn.y["measured"].to_dict() == means.to_dict()
     assert drawn.y["bound"].to_dict() == {(nature, d): d for nature, d in means.index}
+
+
+def test_a_worst_job_writes_its_values_and_no_table_without_rows(write, in_process):
+    arena.run(write("s.toml", TWO.partition("\n\n")[0]), out="out")
+    worst = """
+        job = "worst"
+        problem = "monotone-conjunctions"
+        learners = "elimination"
+        params = { d = [1, 2, 3] }
+        """
+    arena.run(write("s.toml", worst), out="out")
+    assert [each.name for each in Path("out").glob("*.csv")] == ["summary.csv"]
+    assert pd.read_csv("out/summary.csv").set_index("d").value.to_dict() == {1: 1, 2: 2, 3: 3}

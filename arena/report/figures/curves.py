@@ -140,7 +140,8 @@ def _meaning(job: str, points: list[Point], is_time: bool, by_round: bool) -> st
         ) + " ▲\N{NO-BREAK SPACE}Not reached within the budget." * infinite
     if job == "worst":
         return (
-            "Points: the most that Nature was found to force. One with no interval is exact."
+            "Points: the most that Nature was found to force. One with no interval is exact, "
+            "over the moves that were searched."
         ) + " ▲\N{NO-BREAK SPACE}Unbounded." * infinite
     counts = [point.curves.trials if by_round else point.trials for point in points]
     if max(counts) == 1:

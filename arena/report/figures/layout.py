@@ -14,6 +14,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
+from arena.claims.claim import OnAverage, parse_claim
 from arena.report.figures.axes import scale_axes, scale_notes
 from arena.report.figures.panels import Pens, draw_panel
 from arena.report.figures.plots import Key, Panel, Plot
@@ -85,8 +86,10 @@ def draw(plot: Plot, section: Section, *, narrow: bool = False) -> Figure:
     heading = _heading(figure, plot, keys)
     entries = list(_curve_entries(section, pens)), list(_bound_entries(plot, section, pens))
     legends = [_legend(figure, each) for each in entries if each]
-    if any(panel.bounds for panel in panels) and plot.by_round:
+    if pens.owners and plot.by_round:
         notes["A bound is on the total after the last round."] = None
+        if any(isinstance(parse_claim(claim), OnAverage) for claim, _ in pens.owners):
+            notes["E[…] bounds its mean, and not the median that is drawn."] = None
     if len(panels) < len(plot.panels):
         notes[f"Only the first {len(panels)} of {len(plot.panels)} panels are drawn."] = None
     if len(pens.keys) < len(keys):

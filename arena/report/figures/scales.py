@@ -14,6 +14,8 @@ from arena.report.sections import FigureSettings, Scale
 
 _LOG_SPAN = 8
 """The ratio of the largest value to the smallest from which an axis is logarithmic."""
+_WIDE_SPAN = 50
+"""The same for y beside a linear x, where a straight line is worth keeping straight for longer."""
 _FEWEST_FOR_SLOPE = 3
 """Two points lie on a line whatever the law."""
 
@@ -39,6 +41,8 @@ def scales_for(
     # On a linear axis, one learner with linear regret would press all the others into one line.
     sizes = peaks(panels)
     is_pressed = len(sizes) > 2 and sizes.max() >= _LOG_SPAN * np.median(sizes)
+    if not by_round and _span(ys) >= (_LOG_SPAN if is_pressed else _WIDE_SPAN):
+        return x_scale, figure.y_scale or "log"
     return x_scale, figure.y_scale or ("symlog" if is_pressed else "linear")
 
 

@@ -92,4 +92,4 @@ def _usual(section: Section, standings: list[Standing]) -> Iterator[FigureSettin
             panels = others[0] if len(values) <= _MOST_DEFAULT_PANELS else None
         yield FigureSettings(x=x, panels=panels)
         if played and x in _TIMED:
-            yield FigureSettings(x=x, y=SECONDS, panels=panels)
+            yield FigureSettings(x=x, y=SECONDS)
