@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
+from arena.claims.claim import OnAverage, parse_claim
 from arena.claims.display import harmless
 from arena.claims.verdicts import describe_coverage
 from arena.data.structuring import write_text
@@ -75,7 +76,11 @@ def _basis(ruling: Ruling, section: Section) -> str:
 
 def _closest(ruling: Ruling) -> str:
     near = ruling.gravest.closest if ruling.gravest.verdict == "not-refuted" else None
-    return f"{number(near.value)} against {number(near.bound)}" if near else ""
+    if not near:
+        return ""
+    # By chance a mean may lie past its bound, which must not read as a violation.
+    is_mean = isinstance(parse_claim(ruling.gravest.claim or ""), OnAverage)
+    return f"{number(near.value)} against {number(near.bound)}" + ", as estimated" * is_mean
 
 
 def _kind(ruling: Ruling) -> str:
