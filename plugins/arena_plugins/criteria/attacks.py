@@ -145,7 +145,8 @@ class Attacks(Space):
         )
         way = ways[rng.integers(len(ways))] * rng.choice([1, -1])
         way = way / np.linalg.norm(way) if way.any() else np.eye(d)[0]
-        typical = scale * math.sqrt(d) * rng.uniform(0.3, 2)
+        # A cut on distance, or on one coordinate, lies at a small multiple of a clean item's reach.
+        typical = scale * math.sqrt(d) * 2 ** rng.uniform(-1.5, 2.5)
         reach = rng.choice(
             [typical, typical, scale * 2 ** rng.uniform(-1, 6), 10.0 ** rng.integers(2, 7)]
         )

@@ -32,7 +32,8 @@ class Corruptible(Criterion):
 
     moves: ClassVar[tuple[str, ...]] = ("distribution", "attack")
     literals: ClassVar[tuple[str, ...]] = ("corruption_model",)
-    ladders: ClassVar = {"corruption": (0.1, 0.2, 0.05, 0.01)}
+    # The last value meets the largest sizes, where a bound leaves least room for sampling error.
+    ladders: ClassVar = {"corruption": (0.1, 0.02, 0.2)}
 
     def __init__(
         self,

@@ -51,7 +51,7 @@ class _Means(Ball):
 @attrs.frozen(slots=False)
 class Mean(StatisticalProblem):
     method: ClassVar[str] = "locate"  # type: ignore[misc]
-    ladders: ClassVar = {"d": (1, 2, 4, 16, 64), "m": (1, 2, 3, 5, 10, 20, 50, 100, 300, 1000)}
+    ladders: ClassVar = {"d": (1, 2, 4, 16, 64), "m": (1, 2, 5, 10, 30, 100, 300, 1000)}
 
     d: int
 
