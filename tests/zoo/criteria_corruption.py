@@ -145,6 +145,7 @@ class CutsAtAQuarter:
 
 
 STRONG = {"corruption_model": "strong"}
+LARGE = {"d": 64, "m": 1000, "corruption": 0.2, "delta": 0.25}
 WIDE = {"d": 256, "m": 2000, "corruption": 0.2, "delta": 0.5}
 
 CASES = [
@@ -156,8 +157,13 @@ CASES = [
     twin("trimming half of the budget at each end", TrimsTheBudgetInAll, "trimmed-mean"),
     twin("too few blocks for the corruption", BlocksForConfidenceAlone, "median-of-means"),
     twin("a filter of one round", FiltersOnce, "spectral-filter"),
-    twin("a filter by distance", PrunesByDistance, "spectral-filter"),
-    twin("a filter along the axes", FiltersAlongTheAxes, "spectral-filter"),
+    # Both fail only at the largest open sizes, and only for outliers within a band of distances.
+    twin("a filter by distance", PrunesByDistance, "spectral-filter", missed=True),
+    twin("a filter along the axes", FiltersAlongTheAxes, "spectral-filter", missed=True),
+    twin("a filter by distance, at d = 64", PrunesByDistance, "spectral-filter", params=LARGE),
+    twin(
+        "a filter along the axes, at d = 64", FiltersAlongTheAxes, "spectral-filter", params=LARGE
+    ),
     twin("the coordinate median is no filter", "coordinate-median", "spectral-filter", params=WIDE),
     twin("covering the positives under label noise", CoversThePositives, "erm", 2),
     twin("expecting the full rate of Massart noise", ExpectsTheNoiseRate, "erm", 3),

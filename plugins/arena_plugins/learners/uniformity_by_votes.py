@@ -47,4 +47,7 @@ class UniformityByVotes:
         K, voter = sample.size // size, Collisions(self.n, self.eps, rng=self.rng)
         batches = sample.draws[: K * size].reshape(K, size)
         votes = sum(voter.accepts(np.bincount(each, minlength=self.n)) for each in batches)
-        return bool(self.rng.logistic() < self.privacy_budget * (votes - K / 2))
+        return self.rng.random() < self.chance_of_accepting(votes, K)
+
+    def chance_of_accepting(self, votes: int, K: int) -> float:
+        return (1 + math.tanh(self.privacy_budget * (votes - K / 2) / 2)) / 2
