@@ -35,14 +35,15 @@ class Run(NamedTuple):
     verdict: str
     steps: int
     seconds: float = 0.0
+    result: arena.Result | None = None
 
 
-def attack(case: Case, seed: int) -> Run:
+def attack(case: Case, seed: int, nature: object = None) -> Run:
     """A hollow pass, and a counterexample that does not replay, are verdicts of their own."""
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         try:
-            result = case.fuzz(out=folder, jobs=1, seed=seed)
+            result = case.fuzz(out=folder, jobs=1, seed=seed, nature=nature)
         except arena.UsageError as error:
             return Run(f"error: {error}", 0)
         seconds, verdict = time.perf_counter() - started, result.verdict
@@ -50,7 +51,7 @@ def attack(case: Case, seed: int) -> Run:
         if file and not seed and arena.replay(file).verdict != verdict:
             verdict = "not replayed"
     steps = result.coverage.steps if result.coverage else 0
-    run = Run("hollow" if result.hollow else verdict, steps, seconds)
+    run = Run("hollow" if result.hollow else verdict, steps, seconds, result)
     print(f"{case.name}, seed {seed}: {run.verdict} in {steps:,} steps", file=sys.stderr)
     return run
 

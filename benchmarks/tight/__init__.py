@@ -1,0 +1,1 @@
+"""True theorems with a constant that is a little too good, each with the attack that shows it."""
