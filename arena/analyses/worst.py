@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -15,7 +16,7 @@ from arena.claims.verdicts import Story, describe_story
 from arena.model.errors import Fault, UsageError, suggestion
 from arena.model.numbers import rounding
 from arena.model.records import Params
-from arena.model.showing import number
+from arena.model.showing import number, show_binding
 from arena.players.calls import reporting_rules
 from arena.players.constructors import Options, Rules, reject_unused
 from arena.players.copies import Uncopyable, snapshot
@@ -24,6 +25,7 @@ from arena.protocols.roles import roles_of
 from arena.protocols.traces import Trace
 from arena.protocols.trees import Tree
 from arena.runtime.workers import DEFAULT_TIMEOUT, WorkerPool
+from arena.search.as_is import bindings
 from arena.search.context import Search
 from arena.search.contracts import Contract
 from arena.search.jobs import Counterexample, Job, check_budget
@@ -61,13 +63,15 @@ class WorstCase(Printable):
     loop: int | None
     """If `unbounded`, the number of last moves that can be repeated for ever."""
     story: Story
+    binding: Mapping[str, str] | None = None
 
     def __str__(self) -> str:
         value = (
             "unbounded" if self.unbounded else f"{'=' if self.exact else '≥'} {number(self.value)}"
         )
         at = f", {show_params(self.params)}" if self.params else ""
-        lines = "\n".join([self.scope, *describe_story(self.story)]).replace("\n", "\n  ")
+        bound = [f"binding: {show_binding(self.binding)}"] if self.binding else []
+        lines = "\n".join([self.scope, *describe_story(self.story), *bound]).replace("\n", "\n  ")
         return harmless(
             f"WORST  {self.measure} {value}  ({self.learner} on {self.problem}{at})\n  {lines}"
         )
@@ -85,13 +89,18 @@ def worst(
     timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     compiled: bool = False,
+    as_is: bool = False,
+    bind: Mapping[str, str] | None = None,
 ) -> WorstCase:
     """The largest `measure` found: by default regret where there is one, else mistakes.
 
     Without `T` the match may be of any length. Raises `Fault` if the learner breaks the contract.
     """
     job = worst_job(
-        Plugin.of("learner", learner, options), Plugin.of("problem", problem), params, measure
+        Plugin.of("learner", learner, options).as_it_is(as_is, bind),
+        Plugin.of("problem", problem),
+        params,
+        measure,
     )
     check_budget(budget)
     with WorkerPool(1, timeout) as pool:
@@ -120,6 +129,13 @@ def worst_job(learner: Plugin, problem: Plugin, params: Params | None, measure: 
 
 
 def solve_worst(pool: WorkerPool, job: Job) -> WorstCase:
+    """Of code that is taken as it is, the least that any binding can be forced to."""
+    learners = [job.learner] if job.learner.binding is None else pool.run(bindings, job)
+    cases = (_solved(pool, attrs.evolve(job, learner=each)) for each in learners)
+    return min(cases, key=lambda case: case.value)
+
+
+def _solved(pool: WorkerPool, job: Job) -> WorstCase:
     try:
         return _confirmed(pool, job)
     except Fault:
@@ -249,6 +265,7 @@ def _search(job: Job) -> tuple[WorstCase, Counterexample]:
         moves=setup.public(script),
         loop=loop[1] - loop[0] if loop else None,
         story=setup.tell(script, top.trace.seed),
+        binding=job.learner.binding or None,
     )
     return case, search.counterexample(Found(target, script, top.trace.seed))
 

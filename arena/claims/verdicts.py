@@ -16,7 +16,7 @@ from arena.claims.parameters import show_params
 from arena.model.errors import Side
 from arena.model.numbers import Interval
 from arena.model.records import Params
-from arena.model.showing import number
+from arena.model.showing import number, show_binding
 
 Verdict = Literal["not-refuted", "refuted", "error", "fault", "played", "skipped"]
 """`error` marks a claim that could not be attacked, among others that could. In a scenario, a pair
@@ -89,6 +89,8 @@ class Result(Printable):
     story: Story | None = None
     coverage: Coverage | None = None
     notes: tuple[str, ...] = ()
+    binding: Mapping[str, str] | None = None
+    """How code that was taken as it is was called. `bind=` takes it."""
 
     def __str__(self) -> str:
         return describe_result(self)
@@ -155,6 +157,7 @@ def describe_result(result: Result) -> str:
         lines += describe_story(result.story)
     if result.coverage and result.verdict == "not-refuted":
         lines += describe_coverage(result.coverage)
+    lines += [f"binding: {show_binding(result.binding)}"] if result.binding else []
     lines += [f"note: {note}" for note in result.notes]
     if result.counterexample:
         lines.append(f"arena replay {shlex.quote(str(result.counterexample))}")

@@ -50,6 +50,8 @@ def fuzz(
     ] = None,
     jobs: opt.Jobs = None,
     compiled: opt.Compiled = False,
+    as_is: opt.AsIs = False,
+    bind: opt.Bind = None,
     json: opt.Json = False,
 ) -> Answer:
     """Attack claims. Several learners give a grading table."""
@@ -74,6 +76,8 @@ def fuzz(
             out=out,
             jobs=jobs,
             compiled=compiled,
+            as_is=as_is,
+            bind=opt.pairs(bind, "--bind"),
             progress=progress,
         )
     if csv:
@@ -88,10 +92,18 @@ def replay(
     problem: opt.MaybeProblem = None,
     option: opt.Options = None,
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
+    as_is: opt.AsIs = False,
+    bind: opt.Bind = None,
     json: opt.Json = False,
 ) -> Answer:
     """Play a counterexample again. This runs the Python code that the file names."""
     result = fuzzing.replay(
-        file, learner=learner, problem=problem, options=opt.options(option), timeout=timeout
+        file,
+        learner=learner,
+        problem=problem,
+        options=opt.options(option),
+        timeout=timeout,
+        as_is=as_is,
+        bind=opt.pairs(bind, "--bind"),
     )
     return Answer(result, str(result), EXIT_CODES[result.verdict])

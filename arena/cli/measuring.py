@@ -41,6 +41,8 @@ def worst(
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     seed: opt.Seed = 0,
     compiled: opt.Compiled = False,
+    as_is: opt.AsIs = False,
+    bind: opt.Bind = None,
     json: opt.Json = False,
 ) -> Answer:
     """Find the most that Nature can force on a learner."""
@@ -55,6 +57,8 @@ def worst(
             timeout=timeout,
             seed=seed,
             compiled=compiled,
+            as_is=as_is,
+            bind=opt.pairs(bind, "--bind"),
         )
         for point in _points(problem, param)
     ]

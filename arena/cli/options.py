@@ -43,6 +43,13 @@ Timeout = Annotated[
 ]
 Jobs = Annotated[int | None, typer.Option(help="Processes to use.  [default: one for each core]")]
 Compiled = Annotated[bool, typer.Option("--compiled", help="Run online learners through numba.")]
+AsIs = Annotated[
+    bool, typer.Option("--as-is", help="Work out how the learner's code is to be called.")
+]
+Bind = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="Settle part of that by hand, as in update=train."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 

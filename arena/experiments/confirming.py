@@ -55,7 +55,8 @@ def confirm_breach(
     def against_nature(pool: WorkerPool) -> Standing:
         example = pool.run(as_counterexample, matchup, cell.params, trial.seed, claim)
         result = attack(pool, attrs.evolve(example.job, saved=(example,), budget=0), folder)
-        if result.verdict == "not-refuted":
+        # Code that is taken as it is may well survive under another binding.
+        if result.verdict == "not-refuted" and not result.binding:
             raise unrepeatable
         return standing.settled_by(attrs.evolve(result, found_by=contest.nature, coverage=None))
 

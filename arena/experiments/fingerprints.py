@@ -20,7 +20,7 @@ from uuid import uuid4
 
 import attrs
 
-from arena.players.plugins import Plugin, registered, split_path
+from arena.players.plugins import SUFFIXES, Plugin, registered, split_path
 
 
 @functools.cache
@@ -37,7 +37,7 @@ def fingerprint(*parts: object) -> str:
 def essence(value: object) -> object:
     """The value as JSON, with each plugin and file replaced by a hash of its content."""
     if isinstance(value, Plugin):
-        return [value.short_name, _code(value), essence(value.options)]
+        return [value.short_name, _code(value), essence(value.options), essence(value.binding)]
     if attrs.has(kind := type(value)):
         return [essence(getattr(value, name)) for name in attrs.fields_dict(kind)]
     if isinstance(value, Mapping):
@@ -56,19 +56,25 @@ def files_named(value: object) -> list[Path]:
     path = split_path(value)[0] or Path(value)
     found = [path] if os.path.isfile(path) else []
     for file in found:
-        for name in _imports(file) if file.suffix == ".py" else ():
+        for name in _imports(file) if file.suffix in SUFFIXES else ():
             beside = [path.parent / f"{name}.py", *sorted((path.parent / name).rglob("*.py"))]
             found += [each for each in beside if each.is_file() and each not in found]
     return found
 
 
 def _imports(file: Path) -> Iterator[str]:
+    """Of a notebook, or with a relative import, any file of the folder may be one."""
+    if file.suffix != ".py":
+        yield from (each.stem for each in sorted(file.parent.glob("*.py")))
+        return
     with contextlib.suppress(SyntaxError, ValueError, RecursionError):
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):
                 yield from (alias.name.partition(".")[0] for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 yield node.module.partition(".")[0]
+            elif isinstance(node, ast.ImportFrom):
+                yield str(file.parents[node.level - 1])
 
 
 def _code(plugin: Plugin) -> object:

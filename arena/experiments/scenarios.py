@@ -39,6 +39,7 @@ class _Player:
     name: str
     options: dict[str, Any] = attrs.field(factory=dict)
     label: str | None = None
+    bind: dict[str, str] = attrs.field(factory=dict)
 
 
 @attrs.frozen
@@ -70,6 +71,8 @@ class Settings:
     text: str | None = None
     positive: str | None = None
     holdout: float = 0.0
+    as_is: bool = False
+    bind: dict[str, str] = attrs.field(factory=dict)
     figures: list[FigureSettings] | None = None
 
 
@@ -187,13 +190,13 @@ def _check_keys(settings: Settings) -> None:
 
 def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
     _check_keys(settings)
-    learners, labels = _players("learner", settings.learners, folder)
+    learners, labels = _players("learner", settings, folder)
     names = {title: {title, each.name, labels[title]} for title, each in learners.items()}
     known = set().union(*names.values())
     for claim in settings.claims:
         for unknown in sorted(set(claim.learners or ()) - known):
             raise UsageError(f"{unknown!r} is not among its learners. {suggestion(unknown, known)}")
-    plugins, nature_labels = _players("nature", settings.natures, folder)
+    plugins, nature_labels = _players("nature", settings, folder)
     natures: dict[str, Plugin | Reading] = {**plugins}
     for source in settings.data:
         if not source.startswith("sklearn:") and not os.path.isfile(folder / source):
@@ -222,16 +225,20 @@ def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
 
 
 def _players(
-    kind: Kind, players: list[_Player], folder: Path
+    kind: Kind, settings: Settings, folder: Path
 ) -> tuple[dict[str, Plugin], dict[str, str]]:
     """The plugin and the label of each, by its name with its options."""
     found, labels = {}, {}
-    for player in players:
+    for player in settings.learners if kind == "learner" else settings.natures:
         options = {name: _beside(value, folder) for name, value in player.options.items()}
         shown = ", ".join(f"{name}={value}" for name, value in player.options.items())
         for name in expanded(player.name, folder):
             title = f"{name}({shown})" if shown else name
             found[title] = Plugin.of(kind, name, options, folder)
+            if kind == "learner":
+                found[title] = found[title].as_it_is(settings.as_is, settings.bind | player.bind)
+            elif player.bind:
+                raise UsageError(f"Only a learner takes 'bind', and {name} is a Nature.")
             labels[title] = " ".join((player.label or "").split()) or title
     owners: dict[str, str] = {}
     for title, label in labels.items():

@@ -14,7 +14,7 @@ import numpy as np
 from arena.model.errors import BrokenPromise
 from arena.model.meter import meter
 from arena.model.numbers import Array, read_only, rounding
-from arena.model.spaces import GRID, Space, outside
+from arena.model.spaces import GRID, Space, coarseness, outside
 
 _MOST_CORNER_BITS = 8
 _SUM_ROUNDING = 1e-12
@@ -75,8 +75,7 @@ class Domain(Space):
             x = np.asarray(value)
             if x.shape == (self.d,) and x.dtype.kind in "biuf" and np.isfinite(x).all():
                 inside = self._project(x.astype(float)) if x.dtype.kind == "f" else x
-                # Single precision cannot keep within the tolerance, and is no fault for that.
-                coarse = 1000 if x.dtype.itemsize < 8 else 1
+                coarse = coarseness(x)
                 close = np.abs(inside - x.astype(float)).sum() <= coarse * rounding(abs(x).max())
                 if close and self.contains(inside[None])[0]:
                     return inside.astype(self.dtype)

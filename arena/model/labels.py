@@ -8,7 +8,7 @@ import numbers
 import numpy as np
 
 from arena.model.numbers import Array, Interval, rounding
-from arena.model.spaces import Choice, Reals, Space
+from arena.model.spaces import Choice, Reals, Space, coarseness, scalar
 
 Labels = tuple[int, ...] | Interval
 
@@ -37,14 +37,13 @@ def space_of(labels: Labels) -> Space:
 
 def read_label(labels: Labels, value: object) -> float | None:
     """The label that `value` stands for, or None if it is not one."""
-    if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
-        value = value.item()
+    coarse, value = coarseness(value), scalar(value)
     if not isinstance(value, numbers.Real):
         return None
     if not isinstance(labels, Interval):
         return next((label for label in labels if value == label), None)
     try:
-        number, slack = float(value), rounding(*labels)
+        number, slack = float(value), coarse * rounding(*labels)
     except OverflowError:
         return None
     if math.isfinite(number) and labels.low - slack <= number <= labels.high + slack:
@@ -60,7 +59,7 @@ def read_labels(labels: Labels, values: object, count: int) -> Array:
         raise ValueError(f"{found} where {count} numbers were due")
     low, high = labels[0], labels[-1]
     if isinstance(labels, Interval):
-        slack = rounding(low, high)
+        slack = coarseness(array) * rounding(low, high)
         valid = np.isfinite(array) & (array >= low - slack) & (array <= high + slack)
     else:
         valid = (array == low) | (array == high) if len(labels) == 2 else np.isin(array, labels)

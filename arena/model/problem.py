@@ -29,6 +29,8 @@ class Problem:
     """Parameters that are passed on as written, such as a path or a list."""
     offers: ClassVar[tuple[str, ...]] = ()
     """Attributes that players' constructors and claims may ask for by name."""
+    conventions: ClassVar[Mapping[str, Params]] = {}
+    """Legal moves that much code does not expect, in words, with parameters that rule them out."""
     effort: ClassVar[float] = 4
     """What one check of the promise costs, in steps: a step is a round of a small learner."""
     _implied: ClassVar[tuple[str, ...]] = ()

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import inspect
 import reprlib
+import shlex
 import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -56,3 +58,7 @@ class _Brief(reprlib.Repr):
 def _is_vector(value: Any) -> bool:
     is_row = isinstance(value, np.ndarray) and value.ndim == 1
     return is_row and value.size > 0 and value.dtype.kind in "bif"
+
+
+def show_binding(binding: Mapping[str, str]) -> str:
+    return " ".join(f"--bind {shlex.quote(f'{key}={value}')}" for key, value in binding.items())

@@ -19,7 +19,7 @@ import numpy as np
 
 from arena.model.errors import BrokenPromise
 from arena.model.meter import meter
-from arena.model.numbers import Array, rounding
+from arena.model.numbers import TOLERANCE, Array, rounding
 from arena.model.rearranging import rearranged, some_block, swap_two
 from arena.model.showing import show_value
 
@@ -28,6 +28,9 @@ GRID = 2.0**-16
 resolution apart, so a search does not find what only rounding causes."""
 
 _MOST_CORNERS = 256
+_MANTISSAS = {"bfloat16": 7, "float16": 10, "float32": 23}
+_ROUNDINGS = 16
+"""The units in the last place by which a normalised sum of many terms may miss."""
 
 
 class Space(abc.ABC):
@@ -85,8 +88,22 @@ def outside(value: object, space: Space) -> BrokenPromise:
     return BrokenPromise(f"{' '.join(reprlib.repr(plain).split())} is not in {space}")
 
 
-def _scalar(value: Any) -> Any:
-    return value.item() if isinstance(value, np.ndarray | np.generic) and not value.ndim else value
+def scalar(value: Any) -> Any:
+    """Python's own number for one of any library, such as a tensor with no axes."""
+    if getattr(value, "ndim", None) == 0:
+        return (value if hasattr(value, "item") else np.asarray(value)).item()
+    is_other = hasattr(value, "__float__") and not hasattr(value, "__len__")
+    if is_other and not isinstance(value, numbers.Real):
+        with contextlib.suppress(TypeError, ValueError):
+            return float(value)
+    return value
+
+
+def coarseness(value: object) -> float:
+    """How many times the usual tolerance its own type may be off by rounding."""
+    name = str(getattr(value, "dtype", ""))
+    bits = next((bits for ending, bits in _MANTISSAS.items() if ending in name), None)
+    return _ROUNDINGS * 2.0**-bits / TOLERANCE if bits else 1
 
 
 def is_real(value: object) -> bool:
@@ -115,7 +132,7 @@ class Integers(Space):
 
     def check(self, value: Any, /) -> int:
         if type(value) is not int:
-            value = _scalar(value)
+            value = scalar(value)
             if not (is_real(value) and abs(value) < math.inf and value % 1 == 0):
                 raise outside(value, self)
             value = math.floor(value)
@@ -171,7 +188,7 @@ class Reals(Space):
     def check(self, value: Any, /) -> float:
         if type(value) is float and self.low < value < self.high:
             return value
-        plain, coarse = _scalar(value), 1000 if isinstance(value, np.float32) else 1
+        plain, coarse = scalar(value), coarseness(value)
         low, high = (
             end + sign * coarse * rounding(end) for end, sign in ((self.low, -1), (self.high, 1))
         )
@@ -277,7 +294,7 @@ class Choice(Space):
 
     def store(self, value: Any, /) -> Any:
         """An option that JSON cannot hold goes by its text, and among equal texts its position."""
-        plain = _scalar(value)
+        plain = scalar(value)
         if isinstance(plain, int | str | None) or (type(plain) is float and math.isfinite(plain)):
             return plain
         return {"option": self.index(value), "text": show_value(value)}

@@ -6,8 +6,10 @@ options and a seed, and no parameter: SVC's `gamma` is not the margin.
 
 from __future__ import annotations
 
+import contextlib
 import inspect
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -23,6 +25,12 @@ def is_foreign(thing: object) -> bool:
     return names >= {"get_params", "fit"} or names >= {"learn_one", "predict_one"}
 
 
+def is_from_a_library(thing: object) -> bool:
+    """Other code with the same methods need not keep those libraries' conventions."""
+    bases = (thing if isinstance(thing, type) else type(thing)).__mro__
+    return is_foreign(thing) and any(b.__module__.startswith(("sklearn.", "river.")) for b in bases)
+
+
 class _Adapter:
     estimator: ClassVar[Any]
     options: ClassVar[Mapping[str, Any]]
@@ -30,6 +38,7 @@ class _Adapter:
     def __init__(self, problem: LabelledProblem, rng: np.random.Generator) -> None:
         self.labels_due = problem.labels
         self.discrete = not isinstance(problem.predictions, Interval)
+        self.centre = min(max(0.0, problem.predictions[0]), problem.predictions[-1])
         self.note = ""
         self.model = self._build(int(rng.integers(2**31)))
 
@@ -50,8 +59,6 @@ class _Adapter:
 
 
 class _Scikit(_Adapter):
-    sparse = True
-
     def _build(self, seed: int) -> Any:
         from sklearn.base import clone, is_classifier, is_regressor
 
@@ -64,12 +71,8 @@ class _Scikit(_Adapter):
         self.classifies = is_classifier(model)
         if self.classifies or is_regressor(model):
             self._check_kind(self.classifies)
-        unset = [
-            name
-            for name, value in model.get_params().items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
-        return model.set_params(**dict.fromkeys(unset, seed))
+        _seed_in_place(model := clone(model), seed)
+        return model
 
     def fit(self, X: Array, y: Array) -> Any:
         if self.discrete and (y == y[0]).all():
@@ -78,12 +81,23 @@ class _Scikit(_Adapter):
         return self.model.fit(X.copy(), y.copy())
 
 
+def _seed_in_place(part: Any, seed: int) -> None:
+    """Every `random_state` that was left unset: in steps, grids and splitters too."""
+    if isinstance(part, list | tuple | dict):
+        for each in part.values() if isinstance(part, dict) else part:
+            _seed_in_place(each, seed)
+    elif not isinstance(part, type) and (hasattr(part, "get_params") or hasattr(part, "split")):
+        if getattr(part, "random_state", seed) is None:
+            part.random_state = seed
+        _seed_in_place(getattr(part, "__dict__", {}), seed)
+
+
 class _IncrementalScikit(_Scikit):
     started = False
 
     def predict(self, x: Array) -> Any:
         if not self.started:
-            return self.labels_due[0] if self.discrete else 0.0
+            return self.labels_due[0] if self.discrete else self.centre
         return self.model.predict(x[None].copy())[0]
 
     def update(self, x: Array, y: float) -> None:
@@ -105,12 +119,14 @@ class _River(_Adapter):
         # A pipeline answers for its last step.
         self.classifies = isinstance(model, Classifier)
         self._check_kind(self.classifies)
-        return _seeded(model, seed)
+        return _seeded(model, itertools.count(seed))
 
     def predict(self, x: Array) -> Any:
         features = dict(enumerate(x.tolist()))
         if not self.classifies:
-            return self.model.predict_one(features)
+            # Before it has learnt, a River regressor may answer None.
+            value = self.model.predict_one(features)
+            return self.centre if value is None else value
         if len(self.labels_due) > 2:
             label = self.model.predict_one(features)
             return self.labels_due[0] if label is None else label
@@ -124,32 +140,45 @@ class _River(_Adapter):
         self.model.learn_one(dict(enumerate(x.tolist())), target)
 
 
-def _seeded(model: Any, seed: int) -> Any:
+def _seeded(model: Any, seeds: Iterator[int]) -> Any:
     """A fresh River model in which every seed that was left unset, at any depth, is set."""
     from river.base import Base
-    from river.compose import Pipeline
 
-    if isinstance(model, Pipeline):
-        return Pipeline(*((name, _seeded(step, seed)) for name, step in model.steps.items()))
-    names = [
-        name
-        for name, argument in inspect.signature(type(model)).parameters.items()
-        if argument.kind not in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD)
-    ]
-    values = {name: getattr(model, name, None) for name in names}
-    changes = {name: _seeded(part, seed) for name, part in values.items() if isinstance(part, Base)}
-    if "seed" in values and values["seed"] is None:
-        changes["seed"] = seed
-    return model.clone(changes) if changes else model
+    if type(model) in (list, tuple):
+        return type(model)(_seeded(each, seeds) for each in model)
+    if type(model) is dict:
+        return {name: _seeded(each, seeds) for name, each in model.items()}
+    if not isinstance(model, Base):
+        return model
+    # Pipelines, unions and products take their parts as pairs of a name and a model.
+    if isinstance(parts := getattr(model, "steps", getattr(model, "transformers", None)), dict):
+        return type(model)(*_seeded(list(parts.items()), seeds))
+    arguments = inspect.signature(type(model)).parameters.values()
+    if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in arguments):
+        is_unset = getattr(model, "seed", 0) is None
+        return model.clone({"seed": next(seeds)} if is_unset else {})
+    values = {each.name: getattr(model, each.name, each.default) for each in arguments}
+    if values.get("seed", 0) is None:
+        values["seed"] = next(seeds)
+    return type(model)(**_seeded(values, seeds))
 
 
 def adapted(estimator: Any, options: Mapping[str, Any]) -> type:
     """A learner's class for an estimator's class, or for a configured estimator."""
     base: type[_Adapter] = _River
+    members = {"estimator": estimator, "options": options}
     if not hasattr(estimator, "learn_one"):
-        base = _IncrementalScikit if hasattr(estimator, "partial_fit") else _Scikit
-    name = getattr(estimator, "__name__", type(estimator).__name__)
-    return type(name, (base,), {"estimator": estimator, "options": options})
+        from sklearn.base import clone
+        from sklearn.utils import get_tags
+
+        # What an estimator can do depends on its options. Wrong ones are reported in a match.
+        model, members["sparse"] = estimator, False
+        with contextlib.suppress(Exception):
+            is_class = isinstance(estimator, type)
+            model = estimator(**options) if is_class else clone(estimator).set_params(**options)
+            members["sparse"] = get_tags(model).input_tags.sparse
+        base = _IncrementalScikit if hasattr(model, "partial_fit") else _Scikit
+    return type(getattr(estimator, "__name__", type(estimator).__name__), (base,), members)
 
 
 def is_adapter(factory: object) -> bool:

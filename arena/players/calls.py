@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 import os
 import sysconfig
 import traceback
@@ -28,6 +29,8 @@ from arena.model.meter import ENGINE, SLOT, meter
 from arena.model.problem import Problem
 from arena.model.protocol import Protocol
 from arena.model.spaces import Space
+from arena.players.modules import imports
+from arena.players.notebooks import CELL
 
 _LIBRARIES = (ENGINE, "<", *(sysconfig.get_path(key) for key in ("stdlib", "purelib", "platlib")))
 _ADVICE = {
@@ -61,14 +64,15 @@ def needs(choices: Iterable[Iterable[str]]) -> str:
 
 def functions_of(kind: object) -> list[types.FunctionType]:
     """The methods of a class, inherited ones too, unless they are the engine's."""
-    members = (each for owner in getattr(kind, "__mro__", ()) for each in vars(owner).values())
+    owners = [kind] if isinstance(kind, types.ModuleType) else getattr(kind, "__mro__", ())
+    members = (each for owner in owners for each in vars(owner).values())
     functions = (each for each in members if isinstance(each, types.FunctionType))
     return [each for each in functions if not each.__code__.co_filename.startswith(ENGINE)]
 
 
-def home(function: object) -> str:
+def home(function: Any) -> str:
     """'mine.py:7 ', for the line that defines the function."""
-    code = getattr(function, "__code__", None)
+    code = getattr(inspect.unwrap(function), "__code__", None)
     return place([(code.co_filename, code.co_firstlineno)] if code else [])
 
 
@@ -81,7 +85,8 @@ def place(frames: Sequence[tuple[str, int | None]]) -> str:
     for excluded in (_LIBRARIES, (ENGINE, "<")):
         for file, line in reversed(frames):
             if not file.startswith(excluded):
-                return f"{os.path.basename(file)}:{line} "
+                name = os.path.basename(file)
+                return f"{name}, line {line}: " if CELL in name else f"{name}:{line} "
     return ""
 
 
@@ -123,7 +128,8 @@ def codes_in(error: BaseException) -> list[types.CodeType]:
 def reporting_rules() -> Iterator[None]:
     """Around a whole command: what a protocol or a problem got wrong is the user's error."""
     try:
-        yield
+        with imports.command():
+            yield
     except RulesError as error:
         raise UsageError(str(error)) from error.__cause__
     except Exception as error:
@@ -211,6 +217,8 @@ class Player:
         if not isinstance(self.spec.factory, type):
             return self.spec.name
         owner = self.spec.factory.__name__
+        original = getattr(getattr(self.spec.factory, method, None), "__wrapped__", None)
+        method = getattr(original, "__name__", method)
         return f"{owner}'s {method}" if " " in method or "." in method else f"{owner}.{method}"
 
     @contextlib.contextmanager

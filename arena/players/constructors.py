@@ -13,7 +13,9 @@ from arena.model.problem import Problem
 from arena.model.protocol import Protocol, defines
 from arena.model.records import Params
 from arena.players.adapters import is_adapter
+from arena.players.bound import bound, unbound
 from arena.players.calls import PlayerSpec, functions_of, home
+from arena.players.candidates import argument_names
 from arena.players.criteria import criteria
 from arena.players.plugins import Plugin
 
@@ -55,7 +57,18 @@ class Loaded:
     def __init__(self, plugin: Plugin, protocol: type[Protocol] | None = None) -> None:
         self.plugin, self.name = plugin, plugin.name
         self.original = plugin.load(protocol.methods if protocol else None)
-        self.factory: Any = (protocol and protocol.adapt(self.original)) or self.original
+        is_class = isinstance(self.original, type)
+        own = protocol.adapt(self.original) if protocol and is_class else None
+        self.factory: Any = own or self.original
+        is_as_is = plugin.binding is not None and not own and not is_adapter(self.original)
+        self.is_unbound = is_as_is and not plugin.parts
+        """It is taken as it is, and a binding is yet to be found."""
+        if self.is_unbound:
+            self.factory = unbound(self.original, argument_names(self.original))
+        elif is_as_is and (binding := plugin.binding):
+            self.original = getattr(self.original, binding.get("class", ""), self.original)
+            is_labelled = not protocol and "predict" in plugin.parts
+            self.factory = bound(self.original, binding, plugin.parts, is_labelled)
         try:
             signature = inspect.signature(self.factory).parameters.values()
         except ValueError:
@@ -103,6 +116,7 @@ class Loaded:
             raise Misfit(
                 f"The constructor of {self.name} needs {name!r}, which {problem.name} does not "
                 f"supply.{alias} For a value of its own, give -o {prefix}{name}=..."
+                f"{self.plugin.advice}"
             )
         return PlayerSpec(
             side="learner" if self.plugin.kind == "learner" else "nature",

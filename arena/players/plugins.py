@@ -1,4 +1,7 @@
-"""From a plugin's name to its class: `registered-name`, `module:Class`, `file.py:Class`."""
+"""From a plugin's name to its class: `registered-name`, `module:Class`, `file.py:Class`.
+
+The file may be a notebook.
+"""
 
 from __future__ import annotations
 
@@ -12,22 +15,25 @@ import re
 import sys
 import types
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import attrs
 
-from arena.model.errors import Misfit, UsageError, suggestion
+from arena.model.errors import Fault, Misfit, UsageError, suggestion
 from arena.model.meter import SLOT, meter
 from arena.model.players import LEARNER_METHODS, NATURE_METHODS
 from arena.model.problem import Problem
 from arena.model.protocol import Protocol
-from arena.players.adapters import adapted, is_foreign
+from arena.players.adapters import adapted, is_foreign, is_from_a_library
+from arena.players.bound import CHOICES
 from arena.players.calls import functions_of, having, needs, raised
-from arena.players.modules import import_module, run_file
+from arena.players.modules import classes_in, import_module, imports, run_file
+from arena.players.statements import FAILURES
 
 Kind = Literal["learner", "nature", "problem"]
+SUFFIXES = (".py", ".ipynb")
 
 
 @functools.cache
@@ -57,6 +63,9 @@ class Plugin:
     source: Any
     """A registered name, `module:Class`, an absolute path with or without a class, or an object."""
     options: Mapping[str, Any] = attrs.field(factory=dict)
+    binding: Mapping[str, str] | None = None
+    """For code that is taken as it is: what was bound by hand, or with `parts`, all of it."""
+    parts: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -87,18 +96,41 @@ class Plugin:
             raise UsageError(f"There is no {kind} {name!r}. {suggestion(name, known)}")
         return cls(kind, name, name, options)
 
+    def as_it_is(self, as_is: bool = True, bind: Mapping[str, object] | None = None) -> Plugin:
+        """To bind anything by hand is to take the rest as it is."""
+        given = {str(key): "".join(str(value).split()) for key, value in (bind or {}).items()}
+        for key in given.keys() & CHOICES.keys():
+            given[key] = given[key].strip("()[]")
+            if given[key] not in CHOICES[key]:
+                raise UsageError(
+                    f"{key} is bound to {' or '.join(CHOICES[key])}, not {given[key]}."
+                )
+        is_due = (as_is or given) and self.is_users
+        return attrs.evolve(self, binding=given, parts=()) if is_due else self
+
+    @property
+    def is_users(self) -> bool:
+        """Is it anything but a registered name?"""
+        return not isinstance(self.source, str) or self.file is not None or ":" in self.source
+
+    @property
+    def advice(self) -> str:
+        """For a message about the shape of a learner's code."""
+        is_due = self.kind == "learner" and self.is_users and self.binding is None
+        return " To have arena work out how the code is called, give --as-is." * is_due
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A class that comes back from a worker must be the original, and not be rebuilt.
 
         cloudpickle would overwrite a notebook's class with methods that see old globals.
         """
         if isinstance(self.source, str):
-            return Plugin, (self.kind, self.name, self.source, self.options)
+            return Plugin, attrs.astuple(self, recurse=False)
         import cloudpickle
 
         token = next((t for t, known in list(_sent.items()) if known is self.source), uuid.uuid4())
         _sent[token] = self.source
-        return _arrived, (self.kind, self.name, token, cloudpickle.dumps(self.source), self.options)
+        return _arrived, (attrs.evolve(self, source=""), token, cloudpickle.dumps(self.source))
 
     @property
     def file(self) -> Path | None:
@@ -120,7 +152,8 @@ class Plugin:
         file = getattr(module, "__file__", None)
         if module is None or file is None or module.__name__ == "__main__":
             return None
-        return f"{module.__name__ if module.__package__ else file}:{self.source.__qualname__}"
+        is_installed = module.__package__ and not imports.is_users(module.__name__)
+        return f"{module.__name__ if is_installed else file}:{self.source.__qualname__}"
 
     def load(self, methods: Sequence[str] | None = None) -> Any:
         """The class. Running a player's module counts as a call to that player.
@@ -133,23 +166,33 @@ class Plugin:
                 raise UsageError(
                     f"{self.name} is not a subclass of arena.Protocol or of a problem class."
                 )
+        elif self.binding is not None and not is_from_a_library(found):
+            is_function = not isinstance(found, type | types.ModuleType)
+            return sys.modules[found.__module__] if is_function else found
         elif self.kind == "learner" and methods is None and is_foreign(found):
             return adapted(found, self.options)
         elif not isinstance(found, type):
-            raise Misfit(f"{self.name} is not a class.")
+            raise Misfit(f"{self.name} is not a class.{self.advice}")
         return found
 
     def _find(self, methods: Sequence[str] | None) -> Any:
         target = self.source
-        if self.file is None and ":" not in target:
-            target, *rivals = sorted(registered(self.kind).get(target) or [""])
-            if not target:
+        if not self.is_users:
+            points = _entry_points().select(group=f"arena.{self.kind}s", name=target)
+            if not points:
                 raise UsageError(f"The {self.kind} {self.name!r} is not installed here.")
-            if rivals:
-                options = " or ".join([target, *rivals])
-                raise UsageError(f"Two packages register {self.name!r}. Write {options}.")
+            if len(rivals := sorted({each.value for each in points})) > 1:
+                raise UsageError(
+                    f"Two packages register {self.name!r}. Write {' or '.join(rivals)}."
+                )
+            found = self._running(next(iter(points)).load)
+            is_module = isinstance(found, types.ModuleType)
+            return self._only_candidate(found, methods) if is_module else found
         where, attribute = (self.file, split_path(target)[1]) if self.file else target.split(":", 1)
         module = self._import(where)
+        if not attribute and self.binding is not None:
+            libraries = list(filter(is_from_a_library, classes_in(module)))
+            return libraries[0] if len(libraries) == 1 else module
         if not attribute:
             return self._only_candidate(module, methods)
         try:
@@ -157,21 +200,35 @@ class Plugin:
         except AttributeError:
             classes = [name for name, value in vars(module).items() if inspect.isclass(value)]
             hint = suggestion(attribute, classes)
-            raise Misfit(f"{self.name}: there is no class {attribute!r}. {hint}") from None
+            raise Misfit(
+                f"{self.name}: there is no class {attribute!r}. {hint}{failure_in(module)}"
+            ) from None
 
     def _import(self, where: Path | str) -> types.ModuleType:
         if isinstance(where, str) and not all(map(str.isidentifier, where.split("."))):
             raise UsageError(f"{self.name!r} is not a name, module:Class or file.py:Class.")
+        module: types.ModuleType = self._running(
+            functools.partial(run_file, where, as_is=self.binding is not None)
+            if isinstance(where, Path)
+            else functools.partial(import_module, where)
+        )
+        return module
+
+    def _running(self, load: Callable[[], Any]) -> Any:
         side: Literal["learner", "nature"] = "learner" if self.kind == "learner" else "nature"
         outer = meter.enter(SLOT[side])
         try:
-            return run_file(where) if isinstance(where, Path) else import_module(where)
-        except KeyboardInterrupt:
+            return load()
+        except (KeyboardInterrupt, Misfit):
             raise
         except BaseException as error:
-            if isinstance(error, ModuleNotFoundError) and f"{where}.".startswith(f"{error.name}."):
-                raise UsageError(f"{self.name}: there is no module {error.name!r}.") from None
+            missing = error.name if isinstance(error, ModuleNotFoundError) else None
+            if not self.file and re.match(rf"{missing}[.:]", self.source):
+                raise UsageError(f"{self.name}: there is no module {missing!r}.") from None
             fault = raised(side, f"Loading {self.short_name}", error)
+            if self.advice and self.file and not isinstance(error, SyntaxError):
+                advice = " If that is only a demo, --as-is leaves it out."
+                fault = Fault(side, fault.message + advice, fault.cause)
             raise (UsageError(fault.message) if self.kind == "problem" else fault) from error
         finally:
             meter.calls[SLOT[side]] = outer
@@ -179,12 +236,7 @@ class Plugin:
     def _only_candidate(self, module: types.ModuleType, wanted: Sequence[str] | None) -> type:
         usual = LEARNER_METHODS if self.kind == "learner" else NATURE_METHODS
         methods = [wanted] if wanted else list(usual.values())
-        classes = {
-            value
-            for name, value in vars(module).items()
-            if isinstance(value, type) and value.__module__ == module.__name__
-            if not name.startswith("_")
-        }
+        classes = {each for each in classes_in(module) if not each.__name__.startswith("_")}
         own = {each for each in classes if not issubclass(each, Problem | Protocol)}
         if self.kind == "problem":
             fitting = list(classes - own)
@@ -206,9 +258,17 @@ class Plugin:
         for each in sorted(own, key=lambda each: each.__name__) if self.kind != "problem" else ():
             for first, *rest in methods:
                 if rest and hasattr(each, first):
-                    raise Misfit(f"{self.name}: {each.__name__} has `{first}`, but no `{rest[0]}`.")
+                    raise Misfit(
+                        f"{self.name}: {each.__name__} has `{first}`, but no `{rest[0]}`.{self.advice}"
+                    )
         due = "arena.Protocol or a problem as base" if self.kind == "problem" else needs(methods)
-        raise Misfit(f"{self.name} holds no {self.kind}: a class needs {due}.")
+        raise Misfit(f"{self.name} holds no {self.kind}: a class needs {due}.{self.advice}")
+
+
+def failure_in(module: object) -> str:
+    """For a message about a file that was run as it is: the first statement that failed."""
+    errors = getattr(module, FAILURES, ())[:1]
+    return "".join(f" Note that {raised('learner', 'A statement', e).message}" for e in errors)
 
 
 def _takes_game(function: types.FunctionType) -> bool:
@@ -218,18 +278,18 @@ def _takes_game(function: types.FunctionType) -> bool:
 _sent: dict[uuid.UUID, object] = {}
 
 
-def _arrived(kind: Kind, name: str, token: uuid.UUID, packed: bytes, options: Any) -> Plugin:
+def _arrived(plugin: Plugin, token: uuid.UUID, packed: bytes) -> Plugin:
     if token not in _sent:
         _sent[token] = pickle.loads(packed)
-    return Plugin(kind, name, _sent[token], options)
+    return attrs.evolve(plugin, source=_sent[token])
 
 
 def split_path(text: str) -> tuple[Path | None, str]:
     """The file and the class in `file.py:Class`. The file is None if the text names none."""
-    if text.endswith(".py"):
+    if text.endswith(SUFFIXES):
         return Path(text), ""
     file, _, attribute = text.rpartition(":")
-    return (Path(file), attribute) if file.endswith(".py") else (None, "")
+    return (Path(file), attribute) if file.endswith(SUFFIXES) else (None, "")
 
 
 def expanded(name: str, folder: Path = Path()) -> list[str]:

@@ -16,8 +16,11 @@ from arena.model.meter import SLOT, meter
 from arena.model.numbers import Array, Interval, read_only
 from arena.model.spaces import Space
 from arena.players.calls import Player, PlayerSpec, advice
+from arena.players.copies import lent
 
 _SLOT = SLOT["learner"]
+_COPY = ". Work on a copy, x.copy()."
+"""Some libraries, PyTorch for one, write to an array that is marked read-only."""
 
 
 class _Usual(Space):
@@ -75,8 +78,11 @@ class LabelledPlayer(Player):
             kind = "predictions" if isinstance(self.spoken, Interval) else "labels"
             owner = f"the {kind} of {self.problem.name}"
         hints: dict[tuple[str, Labels], str] = {
-            ("-1", (0, 1)): " If it speaks ±1, give the class `labels = (-1, 1)`.",
-            ("0", (-1, 1)): " If it speaks 0 and 1, give the class `labels = (0, 1)`."
+            ("-1", (0, 1)): " If it speaks ±1, give the class `labels = (-1, 1)`, or give --as-is.",
+            (
+                "0",
+                (-1, 1),
+            ): " If it speaks 0 and 1, give the class `labels = (0, 1)`, or give --as-is."
             " If it uses numpy.sign, that is 0 at 0.",
         }
         hint = hints.get(
@@ -118,9 +124,12 @@ class OnlinePlayer(LabelledPlayer):
         loop = self.spec.block_loop or OnlinePlayer.interpret
         outer = meter.enter(_SLOT)
         try:
-            predictions = loop(self, X, self.to_learner(y))
+            predictions = loop(self, given := lent(X), self.to_learner(y))
         finally:
             meter.calls[_SLOT] = outer
+        if given.tobytes() != X.tobytes():
+            self.round -= len(y) - 1 - int((given != X).any(axis=1).argmax())
+            raise self.fault("predict or update", "changed its input", _COPY)
         return self.from_learner(predictions)
 
     def interpret(self, X: Array, y: Array) -> Array:
@@ -173,7 +182,11 @@ class FittingPlayer(LabelledPlayer):
             return CheckedHypothesis(self, self.call(method, *arguments), method)
         X, y = arguments
         meter.steps += 10 + self.problem.effort * (1 + X.size / 4000)
-        return CheckedHypothesis(self, self.call("fit", X, read_only(self.to_learner(y).copy())))
+        is_dense = isinstance(X, np.ndarray)
+        fitted = self.call("fit", given := lent(X) if is_dense else X, lent(self.to_learner(y)))
+        if is_dense and not np.array_equal(given, X):
+            raise self.fault("fit", "changed its input", _COPY)
+        return CheckedHypothesis(self, fitted)
 
 
 class CheckedHypothesis:
@@ -184,7 +197,7 @@ class CheckedHypothesis:
             raise player.fault(
                 method,
                 f"returned {reprlib.repr(original)}",
-                ", which has no method `predict`. Return the hypothesis, or `self`.",
+                ", which has no method `predict`. Return the hypothesis, or `self`; or give --as-is.",
             )
         self._player = player
         self.original = original

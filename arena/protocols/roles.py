@@ -122,10 +122,13 @@ def fitting_roles(
 ) -> list[Role]:
     """The roles that the learner can take, first the one that the parameters' names point to."""
     offered = open_roles(rules, protocol, named)
-    if not (roles := [role for role in offered if having(learner.factory, role.methods)]):
+    roles = [r for r in offered if learner.is_unbound or having(learner.factory, r.methods)]
+    if not roles:
         under = f" under the {protocol} protocol" if protocol else ""
         wanted = needs(r.methods for r in offered if r.selected_by or "/" not in r.name)
-        raise Misfit(f"{learner.name} does not fit {rules.name}{under}: it needs {wanted}.")
+        raise Misfit(
+            f"{learner.name} does not fit {rules.name}{under}: it needs {wanted}.{learner.plugin.advice}"
+        )
     if is_adapter(learner.factory):
         roles.reverse()
     roles.sort(key=lambda role: not set(role.sizes) & set(named))

@@ -15,6 +15,7 @@ from arena.model.problem import Problem
 from arena.model.scripts import Script, blocks
 from arena.model.showing import number, show_value
 from arena.model.spaces import Space
+from arena.players.bound import inner
 from arena.players.copies import Uncopyable, snapshot
 from arena.protocols.game import glance
 from arena.protocols.referee import Event, Referee
@@ -60,6 +61,7 @@ def has_repeats(script: Script) -> bool:
 
 def attributes(instance: object) -> Attributes:
     """Each attribute's exact state, and a short form of it."""
+    instance = inner(instance)
     slots = (name for owner in type(instance).__mro__ for name in getattr(owner, "__slots__", ()))
     found = {}
     for name in dict.fromkeys([*getattr(instance, "__dict__", {}), *slots]):

@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 
 from arena.model.errors import Fault, Interrupted
 from arena.model.meter import BLAMED, SLOT, meter
+from arena.players.modules import imports
 
 T = TypeVar("T")
 
@@ -46,7 +47,7 @@ def prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
 
     # loky would replace a process that has grown by 300 MB.
     process_executor._MAX_MEMORY_LEAK_SIZE = 10**18
-    meter.calls = shared_calls(folder)
+    meter.calls, imports.owns_process = shared_calls(folder), True
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     if quiet:

@@ -10,6 +10,7 @@ from arena.model.records import Match, Params
 from arena.model.seeds import derive
 from arena.players.calls import PlayerSpec
 from arena.players.constructors import Loaded, Rules
+from arena.protocols.binding import Binder
 from arena.protocols.roles import agree, default_sizes, fitting_roles, unselected
 from arena.protocols.setups import Opponent, Setup
 from arena.runtime import compiled as numba
@@ -38,6 +39,8 @@ class Pairing:
         list(unselected(rules, role, grid.names - nature.wanted, grid.names))
         for name in set(role.sizes) - params.keys():
             raise UsageError(f"A tester needs the parameter {name}. Give -p {name}=...")
+        if learner.is_unbound:
+            learner = Binder(learner, rules, role, problem, params).likeliest()
         setup = role.setup(problem, params, learner.at(problem, params), role)
         setup = numba.compiled(setup) if compiled else setup
         return cls(setup, nature.at(problem, params), style, nature.plugin.short_name)

@@ -34,6 +34,7 @@ _POLL = 0.05
 _GRACE = 1.0
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
+    "MPLBACKEND": "Agg",
     **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
 }
 

@@ -20,6 +20,7 @@ from arena.model.seeds import derive, stream
 from arena.players.calls import needs
 from arena.players.constructors import Loaded, numbers_of
 from arena.players.plugins import Plugin, registered
+from arena.protocols.binding import Binder, Interpretation
 from arena.protocols.roles import fitting_roles, unselected
 from arena.protocols.setups import Opponent, Role, Setup
 from arena.runtime.compiled import compiled
@@ -34,11 +35,44 @@ _DEAREST = 1 / 400, 1000
 """Open sizes stop where a small match takes this share of the budget, and this many steps."""
 
 
+def _role(job: Job, space: ParameterSpace, learner: Loaded) -> Role:
+    roles = fitting_roles(learner, space.rules, job.protocol, space.grid.names)
+    able = [role for role in space.able if job.role in (None, role.name)]
+    for role in roles:
+        if any(role.name == each.name for each in able):
+            return role
+    if not able:
+        raise UsageError(f"{space.rules.name} has no role {job.role!r} with these measures.")
+    own = ", ".join(sorted(space.measured[roles[0].name]))
+    raise Misfit(
+        f"{learner.name} is measured by {own}. For a claim about "
+        f"{' and '.join(sorted(space.measures))} it needs {needs(r.methods for r in able)}."
+        f"{learner.plugin.advice}"
+    )
+
+
+def _binder(space: ParameterSpace, learner: Loaded, role: Role) -> Binder:
+    return Binder(learner, space.rules, role, *space.modest(role.sizes))
+
+
+def interpretations(job: Job) -> list[Interpretation] | None:
+    """None unless the learner is taken as it is, and is yet to be bound."""
+    if job.learner.binding is None:
+        return None
+    learner = (space := ParameterSpace(job)).rules.learner(job.learner)
+    if not learner.is_unbound:
+        return None
+    return _binder(space, learner, _role(job, space, learner)).interpretations()
+
+
 class Search:
     def __init__(self, job: Job) -> None:
         self.job, self.space = job, ParameterSpace(job)
         self.learner = self.space.rules.learner(job.learner)
-        self.role = self._role()
+        self.role = _role(job, self.space, self.learner)
+        if self.learner.is_unbound:
+            self.learner = _binder(self.space, self.learner, self.role).likeliest()
+            self.job = job = attrs.evolve(job, learner=self.learner.plugin)
         self.seed = derive(job.seed, job.learner.short_name, job.problem.short_name, job.claim)
         self.budget = Budget(job.budget)
         self.statistics = Statistics(self.budget)
@@ -75,21 +109,6 @@ class Search:
     @property
     def is_average(self) -> bool:
         return isinstance(self.space.statement, OnAverage)
-
-    def _role(self) -> Role:
-        space, job = self.space, self.job
-        roles = fitting_roles(self.learner, space.rules, job.protocol, space.grid.names)
-        able = [role for role in space.able if job.role in (None, role.name)]
-        for role in roles:
-            if any(role.name == each.name for each in able):
-                return role
-        if not able:
-            raise UsageError(f"{space.rules.name} has no role {job.role!r} with these measures.")
-        own = ", ".join(sorted(space.measured[roles[0].name]))
-        raise Misfit(
-            f"{self.learner.name} is measured by {own}. For a claim about "
-            f"{' and '.join(sorted(space.measures))} it needs {needs(r.methods for r in able)}."
-        )
 
     # Natures
 

@@ -49,7 +49,9 @@ class Contract:
 
     def __init__(self, search: Search) -> None:
         self._search = search
-        self._learner = _Shared(search.learner.factory)
+        self._learner = _Shared(
+            search.learner.original if search.learner.plugin.parts else search.learner.factory
+        )
         self._rules = _Shared(search.space.rules.factory) if search.role.setup.is_written else None
         self.is_heard = False
         """Has any match called the learner?"""
@@ -92,7 +94,9 @@ class Contract:
             self._compare(first, play, TWICE)
         other = self._search.sample(target, seed + 1, setup.probe_rounds)
         other = target.play(other, seed + 1).script
-        beside = functools.partial(play, lambda: (self._learner.changed(), setup.run(other, seed + 1)))
+        beside = functools.partial(
+            play, lambda: (self._learner.changed(), setup.run(other, seed + 1))
+        )
         self._compare(first, beside, "played differently while a second instance was playing")
         if setup.forgets and self._learner.stored():
             wiped = functools.partial(play, self._learner.wipe)
@@ -134,7 +138,7 @@ class Contract:
 class _Shared:
     """Everything that two instances of a class could share, as it was at first."""
 
-    def __init__(self, factory: type) -> None:
+    def __init__(self, factory: Any) -> None:
         self._factory = factory
         self._before = self._states()
         self._ever: dict[str, None] = {}
@@ -143,13 +147,13 @@ class _Shared:
     def _places(self) -> dict[str, tuple[Any, str]]:
         """The owner and the attribute, by the name that its author knows it under."""
         factory, places = self._factory, dict[str, tuple[Any, str]]()
-        for owner in reversed(factory.__mro__[:-1]):
+        for owner in reversed(getattr(factory, "__mro__", ())[:-1]):
             own = (name for name in vars(owner) if not name.startswith("__"))
             places |= {f"the class attribute `{name}`": (owner, name) for name in own}
         for function in functions_of(factory):
             where = "__defaults__" if function.__defaults__ else "__kwdefaults__"
             places[f"a default argument of `{function.__qualname__}`"] = function, where
-        module = sys.modules.get(factory.__module__, factory)
+        module = sys.modules.get(getattr(factory, "__module__", ""), factory)
         own = (name for name in vars(module) if not name.startswith("__"))
         return places | {f"the global `{name}`": (module, name) for name in own}
 
@@ -196,7 +200,7 @@ class _Shared:
         elif changed:
             cause = (
                 f"It uses the global randomness of `{changed[0]}`. Take an argument `rng` in the "
-                "constructor, and draw only from that."
+                "constructor, and draw only from that; or give --as-is, which seeds it."
             )
         else:
             cause = (
@@ -209,9 +213,9 @@ class _Shared:
     def about(self, text: str, method: str | None = None, word: str = "") -> str:
         """With the line of the method, or the class's first line that holds the word."""
         factory = self._factory
-        functions = [getattr(factory, method)] if method else functions_of(factory)
+        functions = [getattr(factory, method, None)] if method else functions_of(factory)
         where = next(filter(None, map(home, functions)), "")
-        with contextlib.suppress(OSError, TypeError):
+        with contextlib.suppress(OSError, TypeError, SyntaxError):
             lines, first = inspect.getsourcelines(factory)
             for i, line in enumerate(lines if word else ()):
                 if re.match(rf"[^#\"]*\b{word}\b", line):

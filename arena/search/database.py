@@ -16,6 +16,7 @@ from arena.data.structuring import read_text, structure, write_text
 from arena.model.errors import ArenaError, UsageError
 from arena.players.plugins import Kind, Plugin, split_path
 from arena.search.jobs import Counterexample, Job, Strategy
+from arena.search.routes import followed, route
 
 FORMAT = 1
 _MOST_TRIALS = 10**9
@@ -29,6 +30,8 @@ class _Player:
     name: str
     source: str | None
     options: dict[str, Any] = attrs.field(factory=dict)
+    binding: dict[str, str] | None = None
+    parts: tuple[str, ...] = ()
 
 
 @attrs.frozen
@@ -76,26 +79,42 @@ class _File:
     alpha: float | None = None
 
 
-def _player(plugin: Plugin) -> dict[str, Any]:
+def _player(plugin: Plugin, folder: Path) -> dict[str, Any]:
+    about: dict[str, Any] = {"name": plugin.short_name, "source": None}
     try:
-        options = json.loads(json.dumps(plugin.options, allow_nan=False))
+        options = json.loads(json.dumps(_routes(plugin.options, folder), allow_nan=False))
     except (TypeError, ValueError):
-        return {"name": plugin.name, "source": None}
-    return {"name": plugin.name, "source": plugin.address} | (
-        {"options": options} if options else {}
+        return about
+    more = {"options": options, "binding": plugin.binding, "parts": plugin.parts}
+    source = (
+        route(plugin.address, folder) if split_path(plugin.address or "")[0] else plugin.address
     )
+    return about | {"source": source} | {key: value for key, value in more.items() if value}
 
 
-def _case(example: Counterexample) -> Mapping[str, Any]:
+def _routes(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    return {name: route(value, folder) for name, value in values.items()}
+
+
+def _case(example: Counterexample, folder: Path) -> Mapping[str, Any]:
     if isinstance(case := example.case, Strategy):
-        return {"nature": _player(case.nature), "nature_seed": case.seed}
+        return {"nature": _player(case.nature, folder), "nature_seed": case.seed}
     return case
+
+
+def _without_folders(message: str, example: Counterexample) -> str:
+    named = [example.learner.address, example.problem.address, *example.params.values()]
+    paths = (split_path(each)[0] or Path(each) for each in named if isinstance(each, str))
+    folders = {str(each.parent) for each in paths if each.parent.name} | {os.getcwd()}
+    for folder in sorted(folders - {os.sep}, key=len, reverse=True):
+        message = message.replace(folder + os.sep, "")
+    return message
 
 
 def _digest(learner: Plugin) -> str:
     """Changes when the learner's file is edited, or another learner or option is named."""
     code = learner.file.read_bytes() if learner.file else b""
-    named = (learner.address or learner.name).rpartition(os.sep)[2], sorted(learner.options.items())
+    named = os.path.basename(learner.address or learner.name), sorted(learner.options.items())
     return hashlib.sha256(code + repr(named).encode()).hexdigest()[:16]
 
 
@@ -103,25 +122,31 @@ def _stem(learner: Plugin) -> str:
     """With the folder that the user wrote, since every submission may be solution.py."""
     name = "/".join(Path(learner.name).parts[-2:]) if learner.file else learner.name
     name = learner.short_name if os.path.isabs(learner.name) else name
-    return re.sub(r"[^\w]+", "-", name.replace(".py", "")).strip("-")[-60:]
+    return re.sub(r"[^\w]+", "-", re.sub(r"\.(py|ipynb)\b", "", name)).strip("-")[-60:]
 
 
 def save(example: Counterexample, message: str, folder: Path) -> Path:
     """The name derives from the content, so one counterexample never replaces another."""
     content = {
         "format": FORMAT,
-        "learner": _player(example.learner),
-        "problem": _player(example.problem),
+        "learner": _player(example.learner, folder),
+        "problem": _player(example.problem, folder),
         "claim": example.claim,
-        "params": dict(example.params),
+        "params": _routes(example.params, folder),
         "role": example.role,
         "seed": example.seed,
         **({"trials": example.trials, "alpha": example.alpha} if example.trials else {}),
-        **_case(example),
-        **({"learner_digest": _digest(example.learner)} if "start" in _case(example) else {}),
+        **_case(example, folder),
     }
+    if "start" in content or example.learner.parts:
+        content["learner_digest"] = _digest(example.learner)
     digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]
-    content = {"format": FORMAT, "message": message, **content, "folder": os.path.abspath(folder)}
+    content = {
+        "format": FORMAT,
+        "message": _without_folders(message, example),
+        **content,
+        "folder": ".",
+    }
     lines = []
     for key, value in content.items():
         text = json.dumps(value)
@@ -165,6 +190,18 @@ def load(
     elif not (any(case.values()) or "start" in case):
         raise UsageError(f"{path}: its examples or probabilities are malformed: there are none.")
     learner = Plugin.of("learner", learner or _plugin("learner", file.learner, file, path), options)
+    is_original = file.learner_digest in ("", _digest(learner))
+    if file.learner.binding and learner.binding is None:
+        # Other code may have other conventions, and keeps only the names of its functions.
+        kept = {
+            k: v.partition("(")[0]
+            for k, v in file.learner.binding.items()
+            if k in file.learner.parts
+        }
+        text = learner.file.read_text(errors="replace") if learner.file else ""
+        learner = learner.as_it_is(bind={k: v for k, v in kept.items() if f"def {v}(" in text})
+        if is_original:
+            learner = attrs.evolve(learner, binding=file.learner.binding, parts=file.learner.parts)
     return Counterexample(
         learner=learner,
         problem=problem or _plugin("problem", file.problem, file, path),
@@ -175,7 +212,7 @@ def load(
         seed=file.seed,
         trials=file.trials,
         alpha=file.alpha,
-        is_original=file.learner_digest in ("", _digest(learner)),
+        is_original=is_original,
     )
 
 
@@ -184,7 +221,7 @@ def _moved(value: Any, file: _File, path: Path) -> Any:
     if isinstance(value, str) and os.path.isabs(value) and os.path.isabs(file.folder):
         beside = os.path.normpath(path.absolute().parent / os.path.relpath(value, file.folder))
         return beside if os.path.isfile(beside) else value
-    return value
+    return followed(value, path.parent)
 
 
 def _plugin(kind: Kind, player: _Player, file: _File, path: Path) -> Plugin:
@@ -193,9 +230,10 @@ def _plugin(kind: Kind, player: _Player, file: _File, path: Path) -> Plugin:
         raise UsageError(f"{path} is about {player.name}, which had no file of its own.{advice}")
     source, (module, attribute) = player.source, split_path(player.source)
     if module is not None:
-        source = _moved(str(module), file, path) + (f":{attribute}" if attribute else "")
+        source = _moved(module.as_posix(), file, path) + (f":{attribute}" if attribute else "")
+    options = {name: followed(value, path.parent) for name, value in player.options.items()}
     try:
-        return attrs.evolve(Plugin.of(kind, source, player.options), name=player.name)
+        return attrs.evolve(Plugin.of(kind, source, options), name=player.name)
     except UsageError as error:
         raise UsageError(f"{path}: {error}{advice}") from None
 
@@ -209,8 +247,11 @@ def saved_for(job: Job, folder: Path) -> tuple[Counterexample, ...]:
         try:
             content = json.loads(read_text(path))
             same = [
-                content[kind]["source"] == getattr(job, kind).address
-                for kind in ("learner", "problem")
+                content[kind]["source"] in (address, route(address, folder))
+                for kind, address in (
+                    ("learner", job.learner.address),
+                    ("problem", job.problem.address),
+                )
             ]
             if all(same) and content["claim"] == job.claim and len(found) < _MOST_TRIED:
                 found.append(load(path, job.learner, job.problem))

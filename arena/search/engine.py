@@ -9,6 +9,7 @@ import attrs
 from arena.claims.claim import Always
 from arena.claims.verdicts import Result
 from arena.model.errors import BrokenPromise, Fault, Undecided, UsageError
+from arena.model.records import Params
 from arena.model.scripts import Script
 from arena.players.calls import reporting_rules
 from arena.search.auditing import Auditor
@@ -24,6 +25,7 @@ from arena.search.target import Found
 from arena.search.trials import Trials
 
 _MANY_UNJUDGED = 0.05
+_CONVENTIONAL_SHARE = 0.1
 
 
 @attrs.frozen
@@ -34,6 +36,9 @@ class Outcome:
     counterexample: Counterexample | None = None
     unrepeatable: Fault | UsageError | None = None
     """What it means if the counterexample does not replay."""
+    is_hang: bool = False
+    convention: Params | None = None
+    """Parameters that much code takes for granted, and that the counterexample goes beyond."""
 
 
 @reporting_rules()
@@ -46,11 +51,13 @@ def falsify(job: Job) -> Outcome:
         _explore(search)
         contract.recheck()
     except Fault as fault:
-        return Outcome(job.faulted(fault, found_by=statistics.method))
+        return Outcome(
+            job.faulted(fault, found_by=statistics.method), is_hang=fault.cause == "hang"
+        )
     except Found as first:
         details = {"found_by": statistics.method, "coverage": statistics.coverage()}
         found = shrink(search, first)
-        example = search.counterexample(found)
+        example, convention = _conventional(search, found)
         _note_defaults(search, example)
         if (
             search.is_average
@@ -66,8 +73,35 @@ def falsify(job: Job) -> Outcome:
         result = job.faulted(found.fault, **details) if found.fault else None
         deed = "failed after other matches in the same process, and not in a fresh one"
         blamed = contract.unrepeatable(deed)
-        return Outcome(result or job.result("refuted", "", **details), example, blamed)
+        is_hang = bool(found.fault and found.fault.cause == "hang")
+        result = result or job.result("refuted", "", **details)
+        return Outcome(result, example, blamed, is_hang, convention)
     return Outcome(_survived(search))
+
+
+def _conventional(search: Search, found: Found) -> tuple[Counterexample, Params | None]:
+    """A counterexample within the problem's conventions if one is soon found; else which it needs."""
+    job, example = search.job, search.counterexample(found)
+    for need, params in found.target.setup.problem.conventions.items():
+        if params.keys() & search.space.grid.names:
+            continue
+        budget = 0 if found.trials else int(job.budget * _CONVENTIONAL_SHARE)
+        narrower = Search(
+            attrs.evolve(job, params={**job.params, **params}, budget=budget, saved=())
+        )
+        if isinstance(found.case, Script) and narrower.target(found.target.point).legal(found.case):
+            continue
+        try:
+            _explore(narrower)
+        except Found as other:
+            if bool(other.fault) == bool(found.fault):
+                example = narrower.counterexample(shrink(narrower, other))
+                wider = {n: value for n, value in example.params.items() if n not in params}
+                return attrs.evolve(example, params=wider), None
+        given = " ".join(f"-p {name}={value}" for name, value in params.items())
+        search.statistics.note(f"This counterexample has {need}. To rule that out, give {given}.")
+        return example, params
+    return example, None
 
 
 def _note_defaults(search: Search, example: Counterexample) -> None:

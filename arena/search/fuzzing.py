@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import attrs
@@ -21,7 +21,8 @@ from arena.players.plugins import Plugin
 from arena.protocols.criteria.audit import MEASURE
 from arena.runtime.workers import DEFAULT_TIMEOUT, Progress, WorkerPool
 from arena.search import database
-from arena.search.engine import Outcome, falsify
+from arena.search.as_is import rerun_as_is, settle
+from arena.search.engine import Outcome
 from arena.search.jobs import DEFAULT_ALPHA, DEFAULT_BUDGET, Job, check_alpha, check_budget
 from arena.search.parameters import ParameterSpace
 from arena.search.replay import rerun
@@ -45,17 +46,20 @@ def fuzz(
     out: str | os.PathLike[str] | None = "arena-out",
     jobs: int | None = None,
     compiled: bool = False,
+    as_is: bool = False,
+    bind: Mapping[str, str] | None = None,
     progress: Progress | None = None,
 ) -> Findings:
     """Attack a claim, or without one the learner's own `claims`.
 
     `learner` and `claim` may be lists, and each pair gets a result.
     Counterexamples are saved in the folder `out`, and those found there are tried first.
-    With `nature`, that Nature alone attacks.
+    With `nature`, that Nature alone attacks. With `as_is`, arena works out how the learner's code
+    is called, and `bind` settles any part of that by hand.
     """
     own, natures = split_options(options, nature)
     named = learner if isinstance(learner, list | tuple) else [learner]
-    learners = [Plugin.of("learner", each, own) for each in named]
+    learners = [Plugin.of("learner", each, own).as_it_is(as_is, bind) for each in named]
     claims = [claim] if isinstance(claim, str) else list(dict.fromkeys(claim or ()))
     _check_call(learners, problem, claims, budget, alpha)
     folder = None if out is None else Path(out)
@@ -76,7 +80,7 @@ def fuzz(
         work = plan_jobs(pool, template, learners, claims)
         tests = sum(isinstance(job, Job) and _takes_a_test(job.claim) for job in work)
 
-        def settle(index: int) -> tuple[int, Result]:
+        def attacked(index: int) -> tuple[int, Result]:
             if isinstance(job := work[index], Result):
                 return index, job
             try:
@@ -89,7 +93,7 @@ def fuzz(
                 return index, _unattacked(job.learner, job, error)
 
         results: dict[int, Result] = {}
-        for index, result in pool.map(settle, range(len(work))):
+        for index, result in pool.map(attacked, range(len(work))):
             results[index] = result
             if progress:
                 progress(len(results), len(work))
@@ -204,7 +208,7 @@ def attack(pool: WorkerPool, job: Job, folder: Path | None, *, alone: bool = Fal
 def _attack(pool: WorkerPool, job: Job, folder: Path | None, alone: bool) -> Result:
     searcher, fresh = pool.spawn(), pool.spawn() if alone else None
     try:
-        outcome = searcher.run(falsify, job)
+        outcome = searcher.run(settle, job)
         searcher.stop()
         if outcome.counterexample is None:
             return outcome.result
@@ -250,6 +254,8 @@ def replay(
     problem: object = None,
     options: Options | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    as_is: bool = False,
+    bind: Mapping[str, str] | None = None,
 ) -> Result:
     """Play a counterexample again in a fresh process, on its own learner or on a mended one."""
     example = database.load(
@@ -258,8 +264,9 @@ def replay(
         None if problem is None else Plugin.of("problem", problem),
         options,
     )
+    example = attrs.evolve(example, learner=example.learner.as_it_is(as_is, bind))
     with WorkerPool(1, timeout) as pool:
         try:
-            return pool.run(rerun, example)
+            return pool.run(rerun_as_is, example)
         except Fault as fault:
             return example.job.faulted(fault, params=example.params)

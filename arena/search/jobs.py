@@ -63,6 +63,7 @@ class Job:
             "learner": self.learner.name,
             "problem": self.problem.name,
             "claim": self.claim,
+            "binding": self.learner.binding if self.learner.parts else None,
         }
         return Result(verdict=verdict, message=message, **about, **details)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -18,6 +19,8 @@ from arena.players.criteria import criterion_of
 from arena.protocols.roles import open_roles
 from arena.search.jobs import Job
 from arena.search.ladders import LADDERS, WHOLE_NUMBERS, across
+
+_MODEST_LENGTHS = {"T": 24, "m": 12}
 
 
 class ParameterSpace:
@@ -105,6 +108,17 @@ class ParameterSpace:
                     point[side.name] = interval.nearest(value) if interval else value
                     break
         raise Unfit(f"No parameters that were tried meet the precondition {self.where.text}.")
+
+    def modest(self, sizes: Collection[str]) -> tuple[Problem, dict[str, Any]]:
+        """A small setting, though not so small that a vector passes for a number."""
+        names, given = self.open_names(sizes), next(iter(self.grid.points()))
+        lengths = {name: size for name, size in _MODEST_LENGTHS.items() if name in names}
+        third = {name: self.ladders[name][:3][-1] for name in names}
+        first = {name: self.ladders[name][0] for name in names}
+        for point in [given | third | lengths, *itertools.islice(self._small_points(), 500)]:
+            with contextlib.suppress(UsageError):
+                return self.settle(first | lengths | point, names)
+        return self.settle(given | first, names)
 
     def _some_problem(self) -> Problem:
         """Any one problem of the family, to ask about its measures."""

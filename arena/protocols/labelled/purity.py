@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.model.errors import Fault
 from arena.model.records import Moves
+from arena.model.scripts import Script
 from arena.protocols.behaviour import TWICE, Breach, same
 from arena.protocols.learners import OnlinePlayer
 
@@ -23,15 +24,20 @@ def check_purity(fresh: Callable[[int], OnlinePlayer], moves: Moves, seed: int) 
     learner, predictions = fresh(seed), []
     try:
         for x, y in zip(moves.X, moves.y.tolist(), strict=True):
-            for other in moves.X[rng.integers(len(alone), size=2)]:
-                learner.predict(other)
+            for asked in rng.integers(len(alone), size=2):
+                learner.predict(moves.X[asked])
             predictions.append(learner.predict(x))
             learner.update(x, y)
         if same(np.array(predictions), alone):
             return "passed"
     except Fault:
-        # The same moves raised nothing when the learner was left alone.
-        pass
+        # It may fail on that input at that time, with no extra call to blame.
+        plain = moves.take([*range(len(predictions)), asked])
+        try:
+            fresh(seed).play(*plain)
+        except Fault as fault:
+            fault.script = Script(plain)
+            raise
     # Foreign coins that seldom matter would look the same.
     if not all(same(fresh(seed).play(*moves), alone) for _ in range(32)):
         raise Breach(TWICE, unrepeatable=True)

@@ -18,6 +18,7 @@ from arena import (
     Moves,
     Problem,
     Unfit,
+    UsageError,
     absolute_loss,
     squared_loss,
 )
@@ -51,21 +52,30 @@ class Experts(LabelledProblem):
     """Predict a bit from the advice of N experts, with absolute loss and regret to the best.
 
     The advice is x in [0,1]^N, and a prediction in [0,1] is the probability of saying 1. Nature
-    promises nothing. The best expert's loss is `best_loss`.
+    promises nothing. The best expert's loss is `best_loss`. With `advice=bits` it is all 0 or 1.
     """
 
     N: int = 2
+    advice: str | None = None
 
     exponent: ClassVar[int] = 1
     """The loss is |prediction − y| to this power."""
+    literals: ClassVar[tuple[str, ...]] = ("advice",)
+    conventions: ClassVar[Mapping[str, Mapping[str, str]]] = {
+        "advice that is a fraction": {"advice": "bits"}
+    }
     offers: ClassVar[tuple[str, ...]] = ("exponent",)
     ladders: ClassVar[Mapping[str, Sequence[float]]] = {
         "N": (2, 3, 4, 5, 8, 9, 16, 17, 32, 64, 65, 128, 256, 257, 1024)
     }
 
+    def __attrs_post_init__(self) -> None:
+        if self.advice not in (None, "bits", "reals"):
+            raise UsageError(f"advice is `bits` or `reals`, not {self.advice!r}.")
+
     @functools.cached_property
-    def domain(self) -> Box:
-        return Box(self.N)
+    def domain(self) -> Box | Cube:
+        return Cube(self.N) if self.advice == "bits" else Box(self.N)
 
     @functools.cached_property
     def predictions(self) -> Interval:
@@ -115,7 +125,10 @@ class Experts(LabelledProblem):
         bits = (lone | ((kind > 0.55) & (draws < 0.5))) ^ (flip < 0.5)
         parts = np.where(kind < 0.9, 4, 1024)
         X = np.where(kind < 0.75, bits, np.rint(draws * parts) / parts)
-        return Moves(X, self._outcomes(rng, count))
+        return Moves(self._allowed(X), self._outcomes(rng, count))
+
+    def _allowed(self, X: Array) -> Array:
+        return np.rint(X).astype(np.int64) if self.advice == "bits" else X
 
     def _outcomes(self, rng: np.random.Generator, count: int) -> Array:
         return rng.integers(2, size=count)
@@ -128,13 +141,13 @@ class Experts(LabelledProblem):
         levelling = np.minimum(state.gaps.max() - state.gaps, 1)
         aimed = np.array([rank == 0, rank % 2 == 0, state.gaps == 0, levelling], dtype=float)
         aimed = aimed[: (count + 1) // 2]
-        X[: len(aimed)] = np.abs(aimed - rng.integers(2, size=(len(aimed), 1)))
+        X[: len(aimed)] = self._allowed(np.abs(aimed - rng.integers(2, size=(len(aimed), 1))))
         return X
 
     def listed_inputs(self) -> tuple[str, Array] | None:
         if self.N > _MOST_LISTED_EXPERTS:
             return None
-        return "all 0/1 advice", Cube(self.N).points().astype(float)
+        return "all 0/1 advice", Cube(self.N).points().astype(self.domain.dtype)
 
     def position(self, state: Standings) -> Hashable:
         return tuple(state.gaps.tolist())
@@ -152,6 +165,7 @@ class SquaredExperts(Experts):
     """
 
     exponent: ClassVar[int] = 2
+    conventions: ClassVar[Mapping[str, Mapping[str, str]]] = {}
 
     @functools.cached_property
     def labels(self) -> Interval:

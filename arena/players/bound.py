@@ -1,0 +1,363 @@
+"""A class, or a file's functions, as a learner: the one adapter, which a binding describes.
+
+A binding maps words to words. docs/as-is.md lists the keys.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import functools
+import inspect
+import random
+import types
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from arena.model.errors import Misfit, UsageError
+from arena.model.numbers import Array, Interval
+from arena.model.showing import show_binding
+from arena.model.spaces import scalar
+from arena.players.vocabulary import PARTS
+
+Binding = Mapping[str, str]
+
+CHOICES: Mapping[str, tuple[str, ...]] = {
+    "says": ("0,1", "-1,1", "sign"),
+    "hears": ("0,1", "-1,1"),
+    "advice": ("0,1", "-1,1"),
+    "tie": ("negative", "positive"),
+    "untrained": ("asked", "tie"),
+    "updates": ("always", "mistakes"),
+    "predict_takes": ("rows", "matrices", "lists", "columns", "dicts"),
+    "update_takes": ("rows", "matrices", "lists", "columns", "dicts"),
+    "coins": ("none", "numpy", "random", "both"),
+}
+"""The keys that are neither a part nor an argument, with their values."""
+VECTORS: Mapping[str, Callable[[int], Array]] = {
+    "zeros": np.zeros,
+    "ones": np.ones,
+    "uniform": lambda size: np.full(size, 1 / size),
+}
+SOURCES = ["x", "y", "prediction", "loss", "reward", "arm", "t", "t0", "classes", "weights", "bias"]
+"""What a call can be given. Rounds count from 1 in `t`, and from 0 in `t0`."""
+
+_SHAPES: Mapping[str, Callable[[Array], Any]] = {
+    "rows": np.ndarray.copy,
+    "matrices": lambda x: np.array(x, ndmin=2),
+    "lists": np.ndarray.tolist,
+    "columns": lambda x: x[..., None].copy(),
+    "dicts": lambda x: dict(enumerate(x.tolist())),
+}
+_GENERATORS = np.random.Generator, np.random.RandomState, random.Random
+_SEEDS = 2**31
+
+
+def parameters_of(owner: object, name: str) -> dict[str, inspect.Parameter]:
+    """Those that can be named, without `self`. The name `__init__` is for the class itself."""
+    function: Any = owner if name == "__init__" else getattr(owner, name)
+    try:
+        found = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        return {}
+    if isinstance(owner, type) and function is not owner:
+        found = found[isinstance(inspect.getattr_static(owner, name), types.FunctionType) :]
+    return {p.name: p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+
+
+class Call(NamedTuple):
+    """As in `train(features=x, label=y)`. Without brackets, it gets what the protocol passes."""
+
+    name: str
+    sources: Mapping[str, str] | None
+    parameters: Mapping[str, inspect.Parameter]
+
+    @classmethod
+    def read(cls, owner: object, text: str) -> Call:
+        name, bracket, _ = (each.strip() for each in text.partition("("))
+        if not callable(getattr(owner, name, None)):
+            raise Misfit(f"{getattr(owner, '__name__', owner)} has no `{name}` to bind.")
+        parameters = parameters_of(owner, name)
+        if not bracket:
+            return cls(name, None, parameters)
+        with contextlib.suppress(SyntaxError, AttributeError):
+            tree: Any = ast.parse(text.strip(), mode="eval").body
+            sources = dict(zip(parameters, (each.id for each in tree.args), strict=False))
+            sources |= {each.arg: each.value.id for each in tree.keywords}
+            is_whole = len(sources) == len(tree.args) + len(tree.keywords)
+            if (
+                is_whole
+                and sources.keys() <= parameters.keys()
+                and {*sources.values()} <= {*SOURCES}
+            ):
+                return cls(name, sources, parameters)
+        raise UsageError(
+            f"Cannot bind {text}. Its arguments are {', '.join(parameters) or 'none'}, and each "
+            f"can be given one of {', '.join(SOURCES)}."
+        )
+
+    def __str__(self) -> str:
+        if self.sources is None:
+            return self.name
+        in_order = list(self.sources) == list(self.parameters)[: len(self.sources)]
+        shown = (f"{name}=" * (not in_order) + each for name, each in self.sources.items())
+        return f"{self.name}({','.join(shown)})"
+
+    def takes(self, source: str) -> bool:
+        return source in (self.sources or {}).values()
+
+
+class Bound:
+    """Its own attributes begin with an underscore, and any other is the user's learner's."""
+
+    _owner: ClassVar[Any]
+    _binding: ClassVar[Binding]
+    _calls: ClassVar[Mapping[str, Call]]
+    _settings: ClassVar[Mapping[str, str]]
+    """For each argument that the binding fills, a parameter's name, a number or a vector."""
+
+    def __init__(self, problem: Any, rng: Any = None, **values: Any) -> None:
+        self._problem, self.rng, self._state = problem, rng, {"t": 1, "t0": 0}
+        self._x: Array | None = None
+        self._own_generators: list[random.Random] = []
+        self._values = values | {"problem": problem} | ({} if rng is None else {"rng": rng})
+        self._values |= {name: self._value(text) for name, text in self._settings.items()}
+        self._instance: Any = self._owner
+        if isinstance(self._owner, type):
+            named = parameters_of(self._owner, "__init__")
+            self._instance = self._run(self._owner, named, self._values)
+        elif "start" not in self._calls:
+            self._state |= {"weights": self._value(self._binding.get("weights", "0")), "bias": 0.0}
+        if "start" in self._calls:
+            made = self._call("start")
+            is_pair = any(call.takes("bias") for call in self._calls.values())
+            is_pair &= isinstance(made, tuple)
+            self._state["weights"], self._state["bias"] = made if is_pair else (made, 0.0)
+        if rng is not None and isinstance(self._owner, type):
+            self._take_over_generators()
+
+    def _value(self, text: str) -> Any:
+        if text == "seed":
+            return int(self.rng.integers(_SEEDS))
+        if text in VECTORS:
+            vector = VECTORS[text](self._values[self._binding["size"]])
+            return vector.tolist() if self._binding.get("update_takes") == "lists" else vector
+        return self._values[text] if text.isidentifier() else ast.literal_eval(text)
+
+    def _take_over_generators(self) -> None:
+        """One that the learner made for itself would be unseeded, or the same in every trial."""
+        for name, own in generators_of(self._instance).items():
+            if isinstance(own, random.Random):
+                self._own_generators.append(own)
+            elif isinstance(own, np.random.RandomState):
+                vars(self._instance)[name] = np.random.RandomState(self.rng.bit_generator)
+            else:
+                vars(self._instance)[name] = self.rng
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name in PARTS:
+            raise AttributeError(name)
+        return self._state[name] if name in self._state else getattr(self._instance, name)
+
+    # Calling
+
+    def _run(self, function: Any, named: Any, values: Mapping[str, Any], *first: object) -> Any:
+        given, keywords = list(first), {}
+        for i, (name, each) in enumerate(named.items()):
+            if i >= len(first) and name in values:
+                if i == len(given) and each.kind is not each.KEYWORD_ONLY:
+                    given.append(values[name])
+                else:
+                    keywords[name] = values[name]
+        if self.rng is None:
+            return function(*given, **keywords)
+        # The global generators are the learner's during its call alone, so Nature never sees them.
+        usual = np.random.get_bit_generator()
+        state = random.getstate() if self._binding.get("coins") in ("random", "both") else None
+        np.random.set_bit_generator(self.rng.bit_generator)
+        for generator in [random] * bool(state) + self._own_generators:
+            generator.seed(int(self.rng.bit_generator.random_raw()))
+        try:
+            return function(*given, **keywords)
+        finally:
+            np.random.set_bit_generator(usual)
+            if state:
+                random.setstate(state)
+
+    def _call(self, part: str, **given: Any) -> Any:
+        name, sources, named = self._calls[part]
+        function = getattr(self._instance, name)
+        if sources is None:
+            return self._run(function, named, self._values, *given.values())
+        known = self._state | given
+        values = self._values | {argument: known[source] for argument, source in sources.items()}
+        return self._run(function, named, values)
+
+    def _shaped(self, x: Any, key: str) -> Any:
+        if not isinstance(x, np.ndarray):
+            return x
+        is_signed = self._binding.get("advice") == "-1,1"
+        return _SHAPES[self._binding.get(key, "rows")](2 * x - 1 if is_signed else x)
+
+    def _learnt(self, returned: Any) -> None:
+        """Of what a function returns, the new weights and bias are what has their shape."""
+        state = self._state
+        state["t"], state["t0"] = state["t"] + 1, state["t"]
+        if isinstance(self._owner, type) or returned is None:
+            return
+        is_one = not isinstance(returned, tuple) or isinstance(state["weights"], tuple)
+        waiting = ["weights", "bias"]
+        for value in [returned] if is_one else returned:
+            is_scalar = isinstance(scalar(value), int | float)
+            name = "bias" if is_scalar or "weights" not in waiting else "weights"
+            if name in waiting and not isinstance(scalar(value), bool):
+                state[name] = value
+                waiting.remove(name)
+
+    def _pass_on(self, *arguments: Any, part: str) -> Any:
+        """Any part but those of a labelled problem."""
+        call = self._calls[part]
+        shaped = [self._shaped(each, "update_takes") for each in arguments]
+        if call.sources is None or part not in PARTS:
+            return self._call(part, **{str(i): each for i, each in enumerate(shaped)})
+        given = dict(zip(PARTS[part].given, shaped, strict=True))
+        if call.takes("reward"):
+            given["reward"] = self._shaped(1 - arguments[-1], "update_takes")
+        answer = self._call(part, **given)
+        if arguments:
+            self._learnt(answer)
+        else:
+            self._state["prediction"] = answer
+        return answer
+
+    # Labels
+
+    def _heard(self, y: Any) -> Any:
+        if "hears" not in self._binding:
+            return y
+        positive = 1 * (y == self._problem.labels[1])
+        return 2 * positive - 1 if self._binding["hears"] == "-1,1" else positive
+
+    def _said(self, answer: Any) -> Any:
+        """In the problem's labels. What is no label is passed on, for the referee to refuse."""
+        while isinstance(answer, list | np.ndarray) and np.size(answer) == 1 and np.ndim(answer):
+            answer = answer[0] if isinstance(answer, list) else answer.item()
+        says, value, labels = self._binding.get("says"), scalar(answer), self._problem.labels
+        if says is None or not isinstance(value, int | float) or value != value:
+            return answer
+        if says == "sign":
+            return labels[value > 0] if value else self._tie
+        if isinstance(self._problem.predictions, Interval):
+            return answer if says == "0,1" else (answer + 1) / 2
+        if value not in (1, 0 if says == "0,1" else -1):
+            raise ValueError(f"the prediction {value!r} is not one of the labels {says}")
+        return labels[value == 1]
+
+    @property
+    def _tie(self) -> Any:
+        return self._problem.labels[self._binding.get("tie") == "positive"]
+
+    def _predict(self, x: Array) -> Any:
+        self._x = x
+        if self._binding.get("untrained") == "tie" and not self._state["t0"]:
+            self._state["prediction"], self._last = self._heard(self._tie), self._tie
+        else:
+            answer = self._call("predict", x=self._shaped(x, "predict_takes"))
+            self._state["prediction"], self._last = answer, self._said(answer)
+        return self._last
+
+    def _update(self, x: Array, y: Any) -> None:
+        call, binding = self._calls["update"], self._binding
+        if self._x is not x:
+            # It may have kept the input, or its answer, for this call.
+            self._predict(x)
+        given = {"x": self._shaped(x, "update_takes"), "y": self._heard(y)}
+        if binding.get("update_takes") == "matrices":
+            given["y"] = np.array([given["y"]])
+        if call.takes("classes"):
+            given["classes"] = self._heard(np.array(self._problem.labels))
+        if call.takes("loss"):
+            given["loss"] = self._shaped(self._problem.loss(np.array(y), x), "update_takes")
+        is_due = binding.get("updates") != "mistakes" or self._last != y
+        self._learnt(self._call("update", **given) if is_due else None)
+        self._x = self._last = self._state["prediction"] = None
+
+    def _fit(self, X: Array, y: Array) -> _Hypothesis:
+        shaped = self._shaped(X, "update_takes"), self._shaped(self._heard(y), "labels")
+        labels = shaped[1].tolist() if isinstance(shaped[0], list) else shaped[1]
+        returned = self._call("fit", x=shaped[0], y=labels)
+        self._learnt(returned)
+        if isinstance(self._owner, type) and hasattr(returned, self._calls["predict"].name):
+            self._instance = returned
+        return _Hypothesis(self)
+
+
+class _Hypothesis(NamedTuple):
+    learner: Bound
+
+    def predict(self, X: Array) -> Array:
+        learner = self.learner
+        if learner._binding.get("predict_takes") != "matrices":
+            return np.array([learner._predict(x) for x in X])
+        answers = learner._call("predict", x=learner._shaped(X, "predict_takes"))
+        values, places = np.unique(np.ravel(answers), return_inverse=True)
+        return np.array([learner._said(each) for each in values])[places]
+
+
+def generators_of(instance: object) -> dict[str, Any]:
+    own = getattr(instance, "__dict__", {})
+    return {name: value for name, value in own.items() if isinstance(value, _GENERATORS)}
+
+
+def inner(instance: object) -> object:
+    """What holds a learner's own attributes."""
+    if not isinstance(instance, Bound):
+        return instance
+    if isinstance(instance._owner, type):
+        return instance._instance
+    return types.SimpleNamespace(**{name: instance._state[name] for name in ("weights", "bias")})
+
+
+def bound(owner: Any, binding: Binding, parts: tuple[str, ...], is_labelled: bool) -> type:
+    """The learner's class. Its constructor names every argument that the binding leaves free."""
+    calls = {p: Call.read(owner, binding[p]) for p in (*parts, "start") if p in binding}
+    named = parameters_of(owner, "__init__") if isinstance(owner, type) else {}
+    for call in calls.values():
+        free = call.parameters.keys() - call.sources.keys() if call.sources is not None else ()
+        named = {name: call.parameters[name] for name in sorted(free)} | named
+    settings = {name: binding[name] for name in named if name in binding and name not in calls}
+    defaults = {name: each.default for name, each in named.items() if name not in settings}
+    needed = [binding.get("size", ""), *settings.values(), "problem"]
+    needed += ["rng"] * (binding.get("coins", "none") != "none" or "seed" in needed)
+    needed = [name for name in needed if name.isidentifier() and name not in (*VECTORS, "seed")]
+    defaults |= dict.fromkeys(needed, inspect.Parameter.empty)
+    members: dict[str, Any] = {
+        "__signature__": _signature(defaults),
+        "_owner": owner,
+        "_binding": binding,
+        "_calls": calls,
+        "_settings": settings,
+        "note": f"Bound with {show_binding(binding)}",
+    }
+    for part in parts[:1] if parts[0] == "fit" and is_labelled else parts:
+        method = getattr(Bound, f"_{part}") if is_labelled else None
+        members[part] = _named(method, part, getattr(owner, calls[part].name))
+    return type(owner.__name__.rpartition(".")[2], (Bound,), members)
+
+
+def unbound(owner: Any, arguments: Iterable[str]) -> type:
+    """Stands for the learner until it is bound. It takes whatever some binding might."""
+    return type(owner.__name__, (), {"__signature__": _signature(dict.fromkeys(arguments))})
+
+
+def _signature(defaults: Mapping[str, Any]) -> inspect.Signature:
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Signature([inspect.Parameter(n, kind, default=d) for n, d in defaults.items()])
+
+
+def _named(method: Callable[..., Any] | None, part: str, original: Any) -> Callable[..., Any]:
+    """So that a message gives the name and the line of the user's function."""
+    run = method or functools.partial(Bound._pass_on, part=part)
+    return functools.wraps(original)(lambda *arguments: run(*arguments))

@@ -1,0 +1,197 @@
+"""Which of the candidate bindings fit, as short matches show."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+import types
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from arena.model.errors import BrokenPromise, Fault, Misfit, Overrun, Undecided
+from arena.model.problem import Problem
+from arena.model.records import Params
+from arena.model.scripts import Script
+from arena.model.seeds import stream
+from arena.model.showing import show_binding
+from arena.players.bound import Binding, generators_of, inner
+from arena.players.calls import Player
+from arena.players.candidates import GUESSES, Candidates
+from arena.players.constructors import Loaded, Rules
+from arena.players.copies import snapshot
+from arena.players.modules import classes_in
+from arena.players.plugins import Plugin, failure_in
+from arena.protocols.behaviour import same
+from arena.protocols.learners import OnlinePlayer
+from arena.protocols.setups import Role, Setup
+
+_MATCHES, _ROUNDS = 3, 24
+_MOST_STEPS = 50_000
+_UNIMPORTANT = ("says", "tie", "untrained", "predict_takes", "update_takes", "coins", "class")
+
+
+class Interpretation(NamedTuple):
+    forms: Iterator[Plugin]
+    """Bindings that mean the same. The next is due only if one ends in a fault."""
+    first: Plugin
+    guessed: tuple[str, ...]
+    """The arguments whose values were made up, and matter."""
+    measures: list[dict[str, float]]
+
+
+class Binder:
+    """For a learner that is taken as it is, in one role at one small setting."""
+
+    def __init__(
+        self, learner: Loaded, rules: Rules, role: Role, problem: Problem, params: Params
+    ) -> None:
+        self._learner, self._rules, self._role = learner, rules, role
+        self._problem, self._params = problem, {"T": _ROUNDS, **params}
+        self._failures: list[tuple[int, Binding, Fault | Misfit]] = []
+        self._scripts: dict[int, Script] = {}
+        self._candidates = self._only(self._owners())
+
+    def _owners(self) -> list[Candidates]:
+        found, plugin, parts = self._learner.original, self._learner.plugin, self._role.methods
+        parts += ("predict",) * (self._role.name.partition("/")[0] == "fit" and parts == ("fit",))
+        owners = [*classes_in(found), found] if isinstance(found, types.ModuleType) else [found]
+        given, names = plugin.binding or {}, {*self._params, *self._problem._implied}
+        owners = [each for each in owners if given.get("class") in (None, each.__name__)] or owners
+        return [
+            Candidates(each, parts, self._problem, given, names, plugin.options) for each in owners
+        ]
+
+    def _only(self, owners: Sequence[Candidates]) -> Candidates:
+        """The class that has a function for each part, or else the file's own functions."""
+
+        def count(each: Candidates) -> int:
+            with contextlib.suppress(Misfit):
+                return sum(bool(each.calls(part)) for part in each.parts)
+            return -1
+
+        whole = [c for c in owners if isinstance(c.owner, type) and count(c) == len(c.parts)]
+        bases = {base for each in whole for base in each.owner.__mro__[1:]}
+        names = [each.owner.__name__ for each in whole if each.owner not in bases]
+        if len(names) > 1:
+            name = self._learner.name
+            raise Misfit(
+                f"{name} holds several learners: {', '.join(names)}. Name one, as in {name}:{names[0]}."
+            )
+        return next((c for c in whole if c.owner not in bases), None) or max(owners, key=count)
+
+    def interpretations(self) -> list[Interpretation]:
+        """Those that fit, the most successful first. Raises `Misfit` if there is none."""
+        found: dict[str, Interpretation] = {}
+        try:
+            candidates = self._candidates.interpretations()
+        except Misfit as error:
+            raise Misfit(f"{error}{failure_in(self._learner.original)}") from None
+        for each in candidates:
+            forms = self._fitting(each)
+            for plugin, measures in forms:
+                guessed = tuple(
+                    k for k, v in each.items() if v in GUESSES and k not in self._candidates.given
+                )
+                rest = (form for form, _ in forms)
+                found.setdefault(
+                    repr(plugin.binding), Interpretation(rest, plugin, guessed, measures)
+                )
+                break
+        if not found:
+            raise self._misfit()
+        fitting = [self._sure(each, list(found.values())) for each in found.values()]
+        # What learns from a whole matrix stands in only where nothing learns from one example.
+        fitting = [each for each in fitting if not _is_batch(each.first.binding or {})] or fitting
+        return sorted(fitting, key=lambda each: sum(next(iter(m.values())) for m in each.measures))
+
+    def likeliest(self) -> Loaded:
+        """For a match on which no verdict hangs."""
+        best = self.interpretations()[0]
+        for name in best.guessed:
+            raise Misfit(unknown_value(self._learner.name, name))
+        return self._rules.learner(best.first)
+
+    def _sure(self, one: Interpretation, others: Sequence[Interpretation]) -> Interpretation:
+        """A value is no guess if the learner plays alike with any, as a Perceptron does."""
+
+        def rest(each: Interpretation) -> dict[str, str]:
+            return {k: v for k, v in (each.first.binding or {}).items() if k not in one.guessed}
+
+        alike = [
+            each for each in others if rest(each) == rest(one) and each.measures == one.measures
+        ]
+        values = {k: {(each.first.binding or {})[k] for each in alike} for k in one.guessed}
+        return one._replace(guessed=tuple(k for k in values if len(values[k]) < len(GUESSES)))
+
+    def _fitting(self, interpretation: Binding) -> Iterator[tuple[Plugin, list[dict[str, float]]]]:
+        owner = self._candidates.owner
+        for form in self._candidates.forms(interpretation):
+            form = ({} if owner is self._learner.original else {"class": owner.__name__}) | form
+            plugin = attrs.evolve(self._learner.plugin, binding=form, parts=self._candidates.parts)
+            try:
+                spec = self._rules.learner(plugin).at(self._problem, self._params)
+                setup = self._role.setup(self._problem, self._params, spec, self._role)
+                yield plugin, self._played(setup, form)
+            except (Fault, Misfit) as error:
+                if getattr(error, "cause", "") == "hang":
+                    raise
+                script = getattr(error, "script", None)
+                self._failures.append((getattr(script, "rounds", 0), form, error))
+
+    def _played(self, setup: Setup, form: Binding) -> list[dict[str, float]]:
+        before, found = _global_coins(), []
+        for seed in range(_MATCHES):
+            with contextlib.suppress(BrokenPromise, Undecided, Overrun):
+                if seed not in self._scripts:
+                    rounds = min(_ROUNDS, self._params["T"]) * setup.has_rounds
+                    self._scripts[seed] = setup.checked(setup.propose(stream(seed), rounds))
+                script = self._scripts[seed]
+                found.append(dict(setup.run(script, seed, repair=seed, steps=_MOST_STEPS).measures))
+        has_own = generators_of(inner(Player(setup.learner, 0).instance))
+        if before != _global_coins() or (has_own and not setup.learner.is_random):
+            raise Misfit("It tosses coins that the binding does not seed.")
+        if _is_batch(form) and all(_forgets(setup, each) for each in self._scripts.values()):
+            name = form["update"].partition("(")[0]
+            error = Misfit(
+                f"`{name}` starts afresh on each call, so it is no online update. State a claim "
+                "about `risk`, or name another function with --bind update=NAME"
+            )
+            self._failures.append((_ROUNDS + 1, form, error))
+            raise error
+        return found
+
+    def _misfit(self) -> Misfit:
+        _, form, error = max(self._failures, key=lambda each: each[0])
+        shown = show_binding({k: v for k, v in form.items() if k not in _UNIMPORTANT})
+        return Misfit(
+            f"No binding of {self._learner.name} got through a short match. The one that got "
+            f"furthest is {shown}, to mend and to type. {error}{failure_in(self._learner.original)}"
+        )
+
+
+def _is_batch(binding: Binding) -> bool:
+    name = binding.get("update", "partial")
+    return binding.get("update_takes") == "matrices" and not name.startswith(("partial", "update"))
+
+
+def _forgets(setup: Setup, script: Script) -> bool:
+    """Does it predict the same after two pasts that share only their last example?"""
+    (X, y), half = script.columns, script.rounds // 2
+    problem: Any = setup.problem
+    other = np.r_[sum(problem.extreme_labels[:2]) - y[:half], y[half:]].astype(y.dtype)
+    first, second = (OnlinePlayer(setup.learner, problem, 0).play(X, each) for each in (y, other))
+    return bool(same(first[half + 1 :], second[half + 1 :]))
+
+
+def _global_coins() -> bytes:
+    return snapshot((np.random.get_state(legacy=False), random.getstate()))
+
+
+def unknown_value(learner: str, name: str) -> str:
+    return (
+        f"{learner} needs a value for {name}. Give -o {name}=0.5, or a formula as in "
+        f'-p "{name}=1/sqrt(T)", or if it is a size, --bind {name}=d'
+    )

@@ -1,0 +1,125 @@
+"""Code as it is: a claim is refuted only if it falls under every binding that fits."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+
+import attrs
+
+from arena.claims.verdicts import EXIT_CODES, Result
+from arena.model.errors import ArenaError, Misfit
+from arena.model.showing import show_binding
+from arena.players.calls import reporting_rules
+from arena.players.plugins import Plugin
+from arena.protocols.binding import unknown_value
+from arena.search.context import interpretations
+from arena.search.engine import Outcome, falsify
+from arena.search.jobs import DEFAULT_BUDGET, Counterexample, Job
+from arena.search.replay import rerun
+
+_GLANCE = 3000
+"""The steps of a search that only has to show that a binding runs."""
+
+
+@reporting_rules()
+def settle(job: Job) -> Outcome:
+    """`falsify`, for any learner."""
+    found = interpretations(job)
+    if found is None:
+        return _with_hints(job, falsify(job))
+    fallen: list[Outcome] = []
+    for each in found:
+        outcomes = []
+        for plugin in itertools.chain([each.first], each.forms):
+            tried = (*filter(None, (o.counterexample for o in fallen)), *job.saved)
+            outcomes.append(_under(attrs.evolve(job, learner=plugin, saved=tried)))
+            if outcomes[-1].result.verdict != "fault" or outcomes[-1].is_hang:
+                break
+        outcome = outcomes[-1] if outcomes[-1].result.verdict != "fault" else outcomes[0]
+        if outcome.result.verdict == "not-refuted":
+            return _noted(outcome, *["Under another binding the claim falls."] * bool(fallen))
+        fallen.append(outcome)
+    for name in [name for each in found for name in each.guessed][:1]:
+        raise Misfit(unknown_value(job.learner.name, name))
+    first = next((each for each in fallen if each.result.verdict == "refuted"), fallen[0])
+    others = f"It fails under each of the {len(found)} bindings that fit."
+    return _noted(first, *[others] * (len(found) > 1))
+
+
+def _under(job: Job) -> Outcome:
+    """What a problem's conventions rule out is one more guess about the code, and never refutes."""
+    outcome = falsify(job)
+    if outcome.convention is not None:
+        params, budget = {**job.params, **outcome.convention}, job.budget or DEFAULT_BUDGET
+        narrower = falsify(attrs.evolve(job, params=params, budget=budget))
+        if narrower.result.verdict == "not-refuted":
+            given = " ".join(f"-p {name}={value}" for name, value in outcome.convention.items())
+            narrower = _noted(narrower, f"This is with {given}, without which it fails.")
+        outcome = narrower
+    return outcome
+
+
+def _noted(outcome: Outcome, *notes: str) -> Outcome:
+    result = attrs.evolve(outcome.result, notes=(*outcome.result.notes, *notes))
+    return attrs.evolve(outcome, result=result)
+
+
+@reporting_rules()
+def rerun_as_is(example: Counterexample) -> Result:
+    """`rerun`, for any learner."""
+    found = interpretations(example.job)
+    if found is None:
+        return rerun(example)
+    results = [rerun(attrs.evolve(example, learner=each.first)) for each in found]
+    best = min(results, key=lambda result: EXIT_CODES[result.verdict])
+    for name in [name for each in found for name in each.guessed if best.verdict == "refuted"]:
+        raise Misfit(unknown_value(example.learner.name, name))
+    return best
+
+
+@reporting_rules()
+def bindings(job: Job) -> list[Plugin]:
+    found = interpretations(job)
+    for name in [name for each in found or () for name in each.guessed]:
+        raise Misfit(unknown_value(job.learner.name, name))
+    return [each.first for each in found] if found else [job.learner]
+
+
+# Without --as-is
+
+
+def _bindings(job: Job) -> Iterator[Plugin]:
+    if job.learner.is_users:
+        with contextlib.suppress(ArenaError):
+            found = interpretations(attrs.evolve(job, learner=job.learner.as_it_is())) or ()
+            yield from (each.first for each in found)
+
+
+def _verdict(job: Job, plugin: Plugin, example: Counterexample | None, budget: int) -> str:
+    saved = (example,) if example else ()
+    with contextlib.suppress(ArenaError):
+        return falsify(attrs.evolve(job, learner=plugin, saved=saved, budget=budget)).result.verdict
+    return "fault"
+
+
+def _with_hints(job: Job, outcome: Outcome) -> Outcome:
+    example, verdict = outcome.counterexample, outcome.result.verdict
+    is_unsaid = "--as-is" not in outcome.result.message and not outcome.is_hang
+    if outcome.result.blame == "learner" and is_unsaid:
+        verdicts = (_verdict(job, each, example, _GLANCE) for each in _bindings(job))
+        if next(verdicts, "fault") != "fault":
+            return _noted(outcome, "--as-is gets past this, by working out how the code is called.")
+    if verdict != "refuted" or example is None or example.trials or example.role != "online":
+        return outcome
+    for plugin in _bindings(job):
+        hears = (plugin.binding or {}).get("hears")
+        if hears and _verdict(job, plugin, example, 0) == "not-refuted":
+            words = hears.replace(",", " and ")
+            return _noted(
+                outcome,
+                f"It survives this counterexample if it is told the labels as {words}. If that is "
+                f"what it expects, give --as-is, or {show_binding({'hears': hears})}",
+            )
+    return outcome
