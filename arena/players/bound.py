@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.random import mtrand
 
 from arena.model.errors import Misfit, UsageError
 from arena.model.numbers import Array, Interval
@@ -119,7 +120,9 @@ class Bound:
     """For each argument that the binding fills, a parameter's name, a number or a vector."""
 
     def __init__(self, problem: Any, rng: Any = None, **values: Any) -> None:
-        self._problem, self.rng, self._state = problem, rng, {"t": 1, "t0": 0}
+        self._problem, self.rng = problem, rng
+        self._state: dict[str, Any] = {"t": 1, "t0": 0}
+        coins = None if rng is None else rng.bit_generator.jumped().state
         self._x: Array | None = None
         self._own_generators: list[random.Random] = []
         self._values = values | {"problem": problem} | ({} if rng is None else {"rng": rng})
@@ -135,7 +138,9 @@ class Bound:
             is_pair = any(call.takes("bias") for call in self._calls.values())
             is_pair &= isinstance(made, tuple)
             self._state["weights"], self._state["bias"] = made if is_pair else (made, 0.0)
-        if rng is not None and isinstance(self._owner, type):
+        if rng is not None:
+            # A constructor may have called `numpy.random.seed`, to the same effect in every trial.
+            rng.bit_generator.state = coins
             self._take_over_generators()
 
     def _value(self, text: str) -> Any:
@@ -174,15 +179,15 @@ class Bound:
         if self.rng is None:
             return function(*given, **keywords)
         # The global generators are the learner's during its call alone, so Nature never sees them.
-        usual = np.random.get_bit_generator()
+        usual = mtrand.get_bit_generator()
         state = random.getstate() if self._binding.get("coins") in ("random", "both") else None
-        np.random.set_bit_generator(self.rng.bit_generator)
+        mtrand.set_bit_generator(self.rng.bit_generator)
         for generator in [random] * bool(state) + self._own_generators:
             generator.seed(int(self.rng.bit_generator.random_raw()))
         try:
             return function(*given, **keywords)
         finally:
-            np.random.set_bit_generator(usual)
+            mtrand.set_bit_generator(usual)
             if state:
                 random.setstate(state)
 
@@ -307,7 +312,7 @@ class _Hypothesis(NamedTuple):
 
 
 def generators_of(instance: object) -> dict[str, Any]:
-    own = getattr(instance, "__dict__", {})
+    own = {} if inspect.ismodule(instance) else getattr(instance, "__dict__", {})
     return {name: value for name, value in own.items() if isinstance(value, _GENERATORS)}
 
 

@@ -259,7 +259,8 @@ class Plugin:
             for first, *rest in methods:
                 if rest and hasattr(each, first):
                     raise Misfit(
-                        f"{self.name}: {each.__name__} has `{first}`, but no `{rest[0]}`.{self.advice}"
+                        f"{self.name}: {each.__name__} has `{first}`, but no `{rest[0]}`."
+                        f"{self.advice}"
                     )
         due = "arena.Protocol or a problem as base" if self.kind == "problem" else needs(methods)
         raise Misfit(f"{self.name} holds no {self.kind}: a class needs {due}.{self.advice}")

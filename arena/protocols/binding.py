@@ -57,7 +57,9 @@ class Binder:
     def _owners(self) -> list[Candidates]:
         found, plugin, parts = self._learner.original, self._learner.plugin, self._role.methods
         parts += ("predict",) * (self._role.name.partition("/")[0] == "fit" and parts == ("fit",))
-        owners = [*classes_in(found), found] if isinstance(found, types.ModuleType) else [found]
+        owners: list[Any] = (
+            [*classes_in(found), found] if isinstance(found, types.ModuleType) else [found]
+        )
         given, names = plugin.binding or {}, {*self._params, *self._problem._implied}
         owners = [each for each in owners if given.get("class") in (None, each.__name__)] or owners
         return [
@@ -78,7 +80,8 @@ class Binder:
         if len(names) > 1:
             name = self._learner.name
             raise Misfit(
-                f"{name} holds several learners: {', '.join(names)}. Name one, as in {name}:{names[0]}."
+                f"{name} holds several learners: {', '.join(names)}. "
+                f"Name one, as in {name}:{names[0]}."
             )
         return next((c for c in whole if c.owner not in bases), None) or max(owners, key=count)
 

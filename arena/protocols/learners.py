@@ -197,7 +197,8 @@ class CheckedHypothesis:
             raise player.fault(
                 method,
                 f"returned {reprlib.repr(original)}",
-                ", which has no method `predict`. Return the hypothesis, or `self`; or give --as-is.",
+                ", which has no method `predict`. Return the hypothesis, or `self`; "
+                "or give --as-is.",
             )
         self._player = player
         self.original = original

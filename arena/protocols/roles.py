@@ -127,7 +127,8 @@ def fitting_roles(
         under = f" under the {protocol} protocol" if protocol else ""
         wanted = needs(r.methods for r in offered if r.selected_by or "/" not in r.name)
         raise Misfit(
-            f"{learner.name} does not fit {rules.name}{under}: it needs {wanted}.{learner.plugin.advice}"
+            f"{learner.name} does not fit {rules.name}{under}: it needs {wanted}."
+            f"{learner.plugin.advice}"
         )
     if is_adapter(learner.factory):
         roles.reverse()

@@ -80,7 +80,7 @@ def falsify(job: Job) -> Outcome:
 
 
 def _conventional(search: Search, found: Found) -> tuple[Counterexample, Params | None]:
-    """A counterexample within the problem's conventions if one is soon found; else which it needs."""
+    """A counterexample within the problem's conventions, if one is soon found."""
     job, example = search.job, search.counterexample(found)
     for need, params in found.target.setup.problem.conventions.items():
         if params.keys() & search.space.grid.names:
