@@ -9,8 +9,7 @@ import typer
 from arena.claims.verdicts import Story
 from arena.cli import options as opt
 from arena.cli.output import Answer
-from arena.data.datasets import Reading
-from arena.model.errors import UsageError
+from arena.data.reading import Reading
 from arena.players.calls import reporting_rules
 from arena.players.plugins import Plugin
 from arena.protocols.recorded import DataJob
@@ -30,7 +29,7 @@ def play(
     protocol: opt.Protocol = None,
     data: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="LIBSVM, CSV, TSV or sklearn:NAME, as Nature."),
+        typer.Option(metavar="FILE", help="A table, LIBSVM, ARFF or sklearn:NAME, as Nature."),
     ] = None,
     label: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column of labels or of observations.")
@@ -40,6 +39,13 @@ def play(
     ] = None,
     positive: Annotated[
         str | None, typer.Option(metavar="LABEL", help="The positive label.")
+    ] = None,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
+    ] = None,
+    header: Annotated[
+        bool | None,
+        typer.Option("--header/--no-header", help="Whether the first row names the columns."),
     ] = None,
     holdout: Annotated[
         float, typer.Option(metavar="FRACTION", help="Rows to keep back for a test error.")
@@ -56,12 +62,14 @@ def play(
 ) -> Answer:
     """Play one match, against a Nature or a data file."""
     params, options = opt.pairs(param), opt.options(option)
-    if (nature is None) == (data is None):
-        raise UsageError("Name either a Nature or --data FILE.")
+    reading = Reading(
+        source=data, label=label, text=text, positive=positive, drop=drop, header=header
+    )
+    playing.check_opponent(nature, problem, reading, holdout)
     if data is not None:
         job = DataJob(
             learner=Plugin.of("learner", learner, options),
-            reading=Reading(source=data, label=label, text=text, positive=positive),
+            reading=reading,
             problem=Plugin.of("problem", problem) if problem else None,
             params=params,
             protocol=protocol,
@@ -72,10 +80,6 @@ def play(
         with WorkerPool(1, DATA_TIMEOUT if timeout is None else timeout, quiet=False) as pool:
             document = pool.run(data_document, job)
         return Answer(document, describe_match(f"{learner} on {data}", document, Story()))
-    if label or text or positive or holdout:
-        raise UsageError("--label, --text, --positive and --holdout go with --data.")
-    if problem is None:
-        raise UsageError("A match needs a problem: give --problem.")
     players = Plugin.of("learner", learner), Plugin.of("nature", nature)
     arguments = {"problem": Plugin.of("problem", problem), "params": params, "options": options}
     arguments |= {"protocol": protocol, "compiled": compiled}

@@ -1,64 +1,60 @@
-"""Labelled data from a file: LIBSVM, a table, or text as a bag of words."""
+"""Labelled data, from LIBSVM, a table, text as a bag of words, or arrays."""
 
 from __future__ import annotations
 
-import bisect
 import collections
-import io
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from textwrap import shorten
 from typing import Any
 
 import attrs
 import numpy as np
 
 from arena.claims.parameters import COUNTS
-from arena.data.sheets import Sheet, is_number, is_numeric, read_sheet
-from arena.data.structuring import read_text
+from arena.data.cells import MISSING, canonical, is_number
+from arena.data.columns import Labels, find_label, listed, note_doubts, without_row_names
+from arena.data.libsvm import is_libsvm, read_libsvm
+from arena.data.reading import Reading
+from arena.data.sheets import Column, Sheet, read_sheet
+from arena.data.words import bag_of_words
 from arena.model.errors import UsageError, suggestion
 from arena.model.numbers import Array
 
 _BUNDLED = ("breast_cancer", "diabetes", "digits", "iris", "wine")
-_LABEL_NAMES = ("label", "class", "target", "outcome", "y")
 _POSITIVE = {"+", "pos", "positive", "spam", "t", "true", "y", "yes"}
-_PAIR = re.compile(r"\s(qid|\d+):\S")
-
-
-@attrs.frozen(kw_only=True)
-class Reading:
-    """How to read a data file. Columns go by name, or by number from 1."""
-
-    source: str
-    label: str | None = None
-    text: str | None = None
-    positive: str | None = None
-
-    @property
-    def short_name(self) -> str:
-        return Path(self.source).name
 
 
 @attrs.frozen(eq=False)
 class Dataset:
     X: Any
     """An array, or a CSR matrix."""
-    labels: list[str]
-    place: Callable[[int], str]
-    """Where a row's label stands, for a message."""
-    numbers: Callable[[], Array]
-    """The labels as numbers, for regression."""
-    notes: list[str] = attrs.field(factory=list)
+    sheet: Sheet
+    label: Column
+    features: Sequence[Column] = ()
+    """The source of each column of `X`, where they correspond."""
 
-    def classes(self) -> tuple[list[str], list[str]]:
+    def place(self, row: int) -> str:
+        """Where a row's label stands, for a message."""
+        return self.sheet.place(row, self.label if len(self.sheet.columns) > 1 else None)
+
+    def numbers(self) -> Array:
+        """The labels as numbers, for regression."""
+        return self.sheet.numbers(self.label)
+
+    def classes(self, positive: str | None = None) -> tuple[list[str], list[str]]:
         """Each row's label in one spelling, and the different ones in the order that they come."""
-        spellings = [_canonical(label) for label in self.labels]
-        distinct = list(dict.fromkeys(spellings))
-        if "" in distinct or "nan" in distinct:
-            row = spellings.index("" if "" in distinct else "nan")
-            raise UsageError(f"{self.place(row)}: the label is missing.")
-        return spellings, distinct
+        labels = self.label.texts
+        spelling = {each: canonical(each) for each in dict.fromkeys(labels)}
+        for each, name in spelling.items():
+            # Statisticians have a class "null", where databases write NULL.
+            if (
+                name in MISSING
+                and each != "null"
+                and (positive is None or name != positive.lower())
+            ):
+                found = f" ({each!r})" * bool(each)
+                raise UsageError(f"{self.place(labels.index(each))}: the label is missing{found}.")
+        return [spelling[each] for each in labels], list(dict.fromkeys(spelling.values()))
 
     def among(self, labels: Sequence[int]) -> tuple[Array, dict[str, float]]:
         """The rows in these labels: as they are if that is possible, and else in sorted order."""
@@ -75,7 +71,7 @@ class Dataset:
         counts = collections.Counter(spellings)
         for each in [each for each in distinct if counts[each] == 1][:3]:
             where = self.place(spellings.index(each))
-            self.notes.append(f"{where}: {each!r} was taken for a class of one row.")
+            self.sheet.notes.append(f"{where}: {each!r} was taken for a class of one row.")
         distinct.sort(key=float if all(map(is_number, distinct)) else str)
         own = {str(label): label for label in labels}
         names = own if own.keys() >= {*distinct} else dict(zip(distinct, labels, strict=False))
@@ -83,9 +79,9 @@ class Dataset:
 
     def signs(self, positive: str | None) -> tuple[Array, dict[str, bool]]:
         """Which rows are positive, and which labels. Naming one label sets it against the rest."""
-        spellings, distinct = self.classes()
+        spellings, distinct = self.classes(positive)
         if positive is not None:
-            if (chosen := _canonical(positive)) not in distinct:
+            if (chosen := canonical(positive)) not in distinct:
                 raise UsageError(
                     f"No row has the label {positive!r}. {suggestion(chosen, distinct[:20])}"
                 )
@@ -110,196 +106,105 @@ class Dataset:
         return np.array(spellings) == chosen, {each: each == chosen for each in sorted(distinct)}
 
 
-def _canonical(label: str) -> str:
-    """One spelling for Spam and spam, and for +1, 1.0 and 1,0."""
-    text = label.strip().casefold().replace("\N{MINUS SIGN}", "-")
-    try:
-        return f"{float(text.replace(',', '.')) + 0:.15g}" if is_number(text) else text
-    except ValueError:
-        return repr(text)
-
-
-def read_dataset(reading: Reading) -> Dataset:
-    path = Path(reading.source)
-    if reading.source.startswith("sklearn:"):
-        data = _bundled(reading.source.removeprefix("sklearn:"))
-    elif _is_libsvm(path):
-        data = _libsvm(path)
-    else:
-        return _within_limit(_table(read_sheet(path), reading), path)
-    if reading.label or reading.text:
+def read_dataset(reading: Reading, labels: Labels = "two", *, experts: bool = False) -> Dataset:
+    """With `experts`, each feature must be a column of numbers."""
+    if (matrix := _matrix(reading.source)) is None:
+        data = _table(reading, labels, experts)
+    elif reading.columns or reading.header is not None:
         raise UsageError(
-            f"{reading.source} has no named columns, so --label and --text do not apply."
+            f"{reading.short_name} is no table, so --label, --text, --drop and --header do not "
+            "apply."
         )
-    return _within_limit(data, path)
-
-
-def _within_limit(data: Dataset, path: Path) -> Dataset:
-    if data.X.shape[1] > (most := COUNTS["d"][1]):
-        raise UsageError(f"{path} has {data.X.shape[1]:,} features; the limit is {most:,}.")
+    else:
+        data = Dataset(*matrix, matrix[1].columns[0])
+    if (d := data.X.shape[1]) > (most := COUNTS["d"][1]):
+        raise UsageError(f"{data.sheet.source} has {d:,} features; the limit is {most:,}.")
     return data
 
 
-def _bundled(name: str) -> Dataset:
+def _matrix(source: Any) -> tuple[Any, Sheet] | None:
+    """The features and a sheet of the labels, where the two come apart."""
+    if isinstance(source, str) and source.startswith("sklearn:"):
+        return _bundled(source.removeprefix("sklearn:"))
+    if isinstance(source, str):
+        return read_libsvm(Path(source)) if is_libsvm(Path(source)) else None
+    if not isinstance(source, tuple):
+        return None
+    if len(source) != 2 or len((labels := read_sheet(source[1])).columns) != 1:
+        raise UsageError("A tuple of data must be (X, y), with one label in y for each row of X.")
+    X, count = source[0], len(labels.columns[0].cells)
+    if (
+        rows := X.shape[0] if hasattr(X, "shape") else len(read_sheet(X).columns[0].cells)
+    ) != count:
+        raise UsageError(f"X has {rows:,} rows, but y has {count:,} labels.")
+    if not hasattr(X, "tocsr"):
+        return None
+    if not np.isfinite((X := X.tocsr().astype(float)).data).all():
+        raise UsageError("A value of X is NaN or infinite.")
+    return X, labels
+
+
+def _bundled(name: str) -> tuple[Array, Sheet]:
     from sklearn import datasets
 
     if name not in _BUNDLED:
         raise UsageError(f"scikit-learn bundles no data set {name!r}. {suggestion(name, _BUNDLED)}")
     X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
-    return Dataset(X, [str(each) for each in y], lambda row: f"{name}, row {row + 1}", lambda: y)
+    return X, Sheet(name, None, [Column(1, "", y.astype(float))])
 
 
-def _is_libsvm(path: Path) -> bool:
-    if path.suffix.lower() in (".libsvm", ".svm", ".svmlight", ".csv", ".tsv"):
-        return "svm" in path.suffix.lower()
-    lines = [line for line in read_text(path).split("\n", 100)[:100] if len(line.split()) > 1]
-    return bool(lines) and 2 * sum(
-        bool(_PAIR.search(line)) and "," not in line for line in lines
-    ) > len(lines)
+def _table(reading: Reading, labels: Labels, experts: bool) -> Dataset:
+    sheet, label, text = reading.sheet(labelled=True)
+    if isinstance(reading.source, tuple):
+        if label:
+            raise UsageError("With (X, y) the labels are y, so `label` does not apply.")
+        label = sheet.columns[-1]
+    if len(sheet.columns) < 2:
+        raise UsageError(
+            f"{sheet.source} has one column. It needs a label and at least one feature."
+        )
+    columns = without_row_names(sheet, 2, (label, text), numbers_only=experts)
+    others = [each for each in columns if each is not text]
+    label = label or find_label(sheet, others, labels, reading.positive)
+    features = [each for each in columns if each is not label]
+    sheet.notes.append(f"The label is column {label}.")
+    if len(features) == 1 and features[0].is_prose and not experts:
+        text = features[0]
+    if text:
+        return Dataset(_words(sheet, text), sheet, label)
+    sheet.notes.append(f"The {'experts' if experts else 'features'} are in {listed(features)}.")
+    note_doubts(sheet, features)
+    if not (words := [each for each in features if not each.is_numeric]):
+        return Dataset(np.column_stack(list(map(sheet.numbers, features))), sheet, label, features)
+    if experts:
+        what = f"{words[0].texts[0]!r} is no number, and so no advice. --drop leaves out a column."
+        raise sheet.error(0, words[0], what)
+    sheet.notes.append(f"Each value is a feature of its own in {listed(words)}.")
+    for each in (each for each in words if each.is_prose):
+        sheet.notes.append(f"Column {each} looks like text: --text reads its words.")
+    return Dataset(_one_hot(sheet, features), sheet, label)
 
 
-def _libsvm(path: Path) -> Dataset:
-    from sklearn.datasets import load_svmlight_file
-
-    split = (line.partition("#")[0].split() for line in read_text(path).split("\n"))
-    rows = [
-        (number, words[0], " ".join(words[1:])) for number, words in enumerate(split, 1) if words
-    ]
-    if not rows:
-        raise UsageError(f"{path} has no rows.")
-
-    def place(row: int) -> str:
-        return f"{path}, line {rows[row][0]}"
-
-    def load(count: int) -> Any:
-        # The labels are mapped apart from the features, so they may have any spelling.
-        text = "".join(f"0 {features}\n" for _, _, features in rows[:count])
-        try:
-            X = load_svmlight_file(io.BytesIO(text.encode()))[0]
-        except (ValueError, OverflowError) as error:
-            if "to float" in str(error):
-                return f"each value must be a number, with a point for decimals ({error})"
-            return f"each index must be a whole number, given once and in rising order ({error})"
-        return X if np.isfinite(X.data).all() else "a value is NaN or infinite"
-
-    for row, (_, label, _) in enumerate(rows):
-        if ":" in label:
-            raise UsageError(f"{place(row)}: the row has no label.")
-    if isinstance(X := load(len(rows)), str):
-        row = bisect.bisect(range(len(rows)), False, key=lambda i: isinstance(load(i + 1), str))
-        raise UsageError(f"{place(row)}: {load(row + 1)}.")
-    labels = [label for _, label, _ in rows]
-    column = Sheet(path, " ", [number for number, _, _ in rows], [labels], [])
-    return Dataset(X, labels, place, lambda: column.numbers(0))
-
-
-def find_column(sheet: Sheet, name: str) -> int:
-    """A name may be in a first row that has not yet been taken as the header."""
-    names = [each.casefold() for each in sheet.header or [column[0] for column in sheet.columns]]
-    wanted = name.strip().casefold()
-    if (
-        wanted.isdecimal()
-        and 1 <= int(wanted) <= len(names)
-        and (wanted not in names or not sheet.header)
-    ):
-        return int(wanted) - 1
-    if names.count(wanted) > 1:
-        raise UsageError(f"{sheet.path} has several columns named {name!r}. Give its number.")
-    if wanted not in names:
-        raise UsageError(f"{sheet.path} has no column {name!r}. {suggestion(wanted, names[:50])}")
-    return names.index(wanted)
-
-
-def _has_header(sheet: Sheet, reading: Reading) -> bool:
-    if any(name and not name.strip().isdecimal() for name in (reading.label, reading.text)):
-        return True
-    if sheet.has_names_over_numbers:
-        return True
-    # Among words, a header is a first row that is new to every column, over two other labels.
-    columns = [[cell.casefold() for cell in column] for column in sheet.columns]
-    new = all(first not in rest and not is_number(first) for first, *rest in columns)
-    return new and any(len(set(rest)) == 2 or first in _LABEL_NAMES for first, *rest in columns)
-
-
-def _label_column(sheet: Sheet, text: int | None) -> int:
-    names = [each.casefold() for each in sheet.header or []]
-    for name in _LABEL_NAMES:
-        if name in names and (name != "y" or "x" not in names or len(names) == 2):
-            return find_column(sheet, name)
-    ends = [j for j in (len(sheet.columns) - 1, 0) if j != text]
-    sizes = [len(set(map(_canonical, sheet.columns[j]))) for j in ends]
-    if len(sheet.columns) == 2 and _is_prose(sheet.columns[ends[0]]):
-        return ends[-1]
-    return (
-        ends[-1]
-        if sizes[-1] == 2 < sizes[0] and (sizes[0] > 3 or not is_numeric(sheet.columns[0]))
-        else ends[0]
-    )
-
-
-def _is_prose(cells: list[str]) -> bool:
-    return any(" " in cell for cell in cells) and 2 * len(set(cells)) > len(cells)
-
-
-def _table(sheet: Sheet, reading: Reading) -> Dataset:
+def _one_hot(sheet: Sheet, features: list[Column]) -> Any:
     import scipy.sparse
 
-    if len(sheet.columns) < 2:
-        raise UsageError(f"{sheet.path} has one column. It needs a label and at least one feature.")
-    if _has_header(sheet, reading):
-        sheet.take_header()
-    text = find_column(sheet, reading.text) if reading.text else None
-    label = find_column(sheet, reading.label) if reading.label else _label_column(sheet, text)
-    features = [j for j in range(len(sheet.columns)) if j != label]
-    if text == label:
-        raise UsageError("--label and --text name the same column.")
-    if len(features) == 1 and _is_prose(sheet.columns[features[0]]):
-        text = features[0]
-    parts: list[Any]
-    if text is not None:
-        parts = [_bag_of_words(sheet, text)]
-        notes = [f"Column {sheet.name(text)} is read as a bag of words, and no other is a feature."]
-    else:
-        numeric = [j for j in features if is_numeric(sheet.columns[j])]
-        parts = [
-            sheet.numbers(j)[:, None] if j in numeric else _one_hot(sheet.columns[j])
-            for j in features
-        ]
-        prose = [j for j in features if j not in numeric and _is_prose(sheet.columns[j])]
-        words = ", ".join(sheet.name(j) for j in features if j not in numeric)
-        notes = [f"Each value is a feature of its own in: {shorten(words, 200)}."] * bool(words)
-        notes += [f"Column {sheet.name(j)} looks like text: --text reads its words." for j in prose]
-    dense = all(isinstance(part, np.ndarray) for part in parts)
-    X = (
-        np.hstack(parts)
-        if dense
-        else scipy.sparse.hstack(
-            [scipy.sparse.csr_matrix(p) for p in parts], format="csr", dtype=float
-        )
-    )
-    return Dataset(
-        X,
-        sheet.columns[label],
-        lambda row: f"{sheet.path}, line {sheet.lines[row]}, column {sheet.name(label)}",
-        lambda: sheet.numbers(label),
-        [*sheet.notes, f"The label is column {sheet.name(label)}.", *notes],
-    )
+    def encoded(column: Column) -> Any:
+        if column.is_numeric:
+            return scipy.sparse.csr_matrix(sheet.numbers(column)[:, None])
+        cells = np.array([cell.casefold() for cell in column.texts], dtype=object)
+        values, codes = np.unique(cells, return_inverse=True)
+        return scipy.sparse.identity(len(values), format="csr")[codes]
+
+    return scipy.sparse.hstack(list(map(encoded, features)), format="csr", dtype=float)
 
 
-def _one_hot(cells: list[str]) -> Any:
-    from sklearn.preprocessing import OneHotEncoder
-
-    return OneHotEncoder().fit_transform([[cell.casefold()] for cell in cells])
-
-
-def _bag_of_words(sheet: Sheet, column: int) -> Any:
-    from sklearn.feature_extraction.text import CountVectorizer
-
+def _words(sheet: Sheet, column: Column) -> Any:
     try:
-        return CountVectorizer(token_pattern="[a-z0-9]+", binary=True).fit_transform(
-            sheet.columns[column]
-        )
+        X, notes = bag_of_words(column.texts)
     except ValueError:
-        raise UsageError(
-            f"{sheet.path}: column {sheet.name(column)} has no words in a-z or 0-9."
-        ) from None
+        raise UsageError(f"{sheet.source}: column {column} has no words.") from None
+    sheet.notes += [
+        f"Column {column} is read as a bag of words, and no other is a feature.",
+        *notes,
+    ]
+    return X.astype(float)

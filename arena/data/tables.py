@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from pathlib import Path
 
 import numpy as np
 
 from arena.claims.expressions import expression, syntax
-from arena.data.sheets import is_numeric, read_sheet
+from arena.data.columns import without_row_names
+from arena.data.sheets import read_sheet
 from arena.model.errors import UsageError
 from arena.model.numbers import Array
 
@@ -17,15 +17,14 @@ from arena.model.numbers import Array
 def read_numbers(source: object) -> Array:
     """A 2-D array from a CSV file's path, from text such as "1/2,1/2,0", or from lists.
 
-    A header, and a first column of names, are left out.
+    A header, and columns of row names or dates, are left out.
     """
     source = os.fspath(source) if isinstance(source, os.PathLike) else source
     if isinstance(source, str) and os.path.isfile(source):
-        sheet = read_sheet(Path(source))
-        if sheet.has_names_over_numbers:
-            sheet.take_header()
-        first = int(len(sheet.columns) > 1 and not is_numeric(sheet.columns[0]))
-        return np.stack([sheet.numbers(j) for j in range(first, len(sheet.columns))], axis=1)
+        sheet = read_sheet(source)
+        first, *others = columns = without_row_names(sheet, 1)
+        used = others if others and not first.is_numeric else columns
+        return np.column_stack(list(map(sheet.numbers, used)))
     if isinstance(source, str):
         if (
             any(map(str.isalpha, re.sub(r"(?<=[\d.])[eE](?=[-+\d])", "", source)))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from arena.data.datasets import Reading
+from arena.data.reading import Reading
 from arena.experiments.fingerprints import fingerprint
 from arena.experiments.store import Trial
 from arena.model.errors import Fault, Misfit, Undecided, Unfit, UsageError

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import attrs
 
 from arena.claims.claim import parse_claim
-from arena.data.datasets import Reading
+from arena.data.reading import Reading
 from arena.data.structuring import read_text, structure
 from arena.experiments.installed import bundled_scenarios
 from arena.model.errors import UsageError, suggestion
@@ -21,7 +21,7 @@ _SHORT_FORMS = {"learners": "name", "natures": "name", "claims": "text"}
 _KEYS_OF_JOB = {
     "play": {"natures", "claims", "trials", "protocol", "budget", "measure"},
     "data": {"data", "claims", "trials", "protocol", "measure"}
-    | {"label", "text", "positive", "holdout"},
+    | {"label", "text", "positive", "holdout", "drop", "header"},
     "fuzz": {"natures", "claims", "protocol", "where", "budget"},
     "worst": {"measure", "budget"},
     "samples": {"natures", "claims", "budget"},
@@ -68,6 +68,8 @@ class Settings:
     text: str | None = None
     positive: str | None = None
     holdout: float = 0.0
+    drop: list[str] = attrs.field(factory=list)
+    header: bool | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -153,6 +155,8 @@ def _long_form(content: dict[str, Any], path: Path) -> dict[str, Any]:
                 claim["learners"] = _listed(claim["learners"])
         for key in each.keys() & {"data"}:
             each[key] = _listed(each[key])
+        for key in each.keys() & {"drop"}:
+            each[key] = [str(name) if type(name) is int else name for name in _listed(each[key])]
         for key in each.keys() & {"label", "text", "positive"}:
             each[key] = str(each[key]) if isinstance(each[key], int) else each[key]
     return content | {"experiment": experiments}
@@ -197,6 +201,8 @@ def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
             label=settings.label,
             text=settings.text,
             positive=settings.positive,
+            drop=settings.drop,
+            header=settings.header,
         )
     problem = settings.problem
     return Experiment(

@@ -5,22 +5,24 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import attrs
 import numpy as np
 
-from arena.data.datasets import Dataset, Reading, read_dataset
+from arena.data.columns import FEW_CLASSES, Labels
+from arena.data.datasets import Dataset, read_dataset
 from arena.data.observations import read_observations
+from arena.data.reading import Reading
 from arena.model.concepts import ConceptClass
 from arena.model.distributions import Sample
 from arena.model.domains import Ball
 from arena.model.errors import UsageError
 from arena.model.labelled import LabelledProblem
-from arena.model.numbers import Array, Interval, check_size
+from arena.model.numbers import Array, Interval, check_size, rounding
 from arena.model.records import Match, Params
 from arena.model.seeds import derive, stream
+from arena.model.showing import show_vector
 from arena.model.unlabelled import DistributionProblem
 from arena.players.calls import Player, PlayerSpec
 from arena.players.constructors import Loaded, Rules, reject_unused
@@ -30,7 +32,9 @@ from arena.protocols.roles import fitting_roles
 from arena.protocols.setups import Opponent, Role, Setup
 
 _DENSE_CELLS = 2**23
-_FEW_CLASSES = 20
+"""The most numbers that are made dense or kept in a transcript unasked: 64 MiB."""
+_CHECKED_CELLS = 2**18
+"""The numbers whose range is checked at once. Their copies then take no memory to speak of."""
 
 
 @attrs.frozen(kw_only=True)
@@ -81,6 +85,7 @@ class DataJob:
     protocol: str | None = None
     holdout: float = 0.0
     seed: int = 0
+    transcript: bool = False
     prepare: Callable[[Setup], Setup] | None = None
     """Compiles the learner, if that was asked for."""
 
@@ -98,7 +103,8 @@ class DataJob:
         role = fitting_roles(learner, rules, self.protocol, ())[0]
         if issubclass(rules.factory, DistributionProblem):
             return self._observed(rules, learner, role)
-        data = read_dataset(self.reading)
+        wanted: Labels = "several" if "K" in rules.wanted else "any" if self.problem else "two"
+        data = read_dataset(self.reading, wanted, experts="N" in rules.wanted)
         rows, d = data.X.shape
         held = round(self.holdout * rows)
         if self.holdout and not 0 < held < rows:
@@ -106,18 +112,19 @@ class DataJob:
         width = dict.fromkeys({"d", "N"} & rules.wanted, d)
         if "K" in rules.required - self.params.keys():
             width["K"] = 2 if self.reading.positive else max(2, len(data.classes()[1]))
-            if width["K"] > max(rows / 2, _FEW_CLASSES):
+            if width["K"] > max(rows / 2, FEW_CLASSES):
                 raise UsageError(
-                    f"{self.reading.source} has {width['K']:,} labels in {rows:,} rows, which are "
+                    f"{data.sheet.source} has {width['K']:,} labels in {rows:,} rows, which are "
                     "no classes. Choose the column with --label."
                 )
         setup = self._setup(rules, learner, role, {**width, role.sizes[0]: rows - held})
         assert isinstance(setup.problem, LabelledProblem)
         y, labels = _labels(data, setup.problem, self.reading.positive)
+        _check_range(data, setup.problem, y)
         order = stream(self.seed, "holdout").permutation(rows)
-        train, test = np.sort(order[held:]), np.sort(order[:held])
+        train, test = np.sort(order[held:]) if held else slice(None), np.sort(order[:held])
         match = self._learn(setup, _File(data.X[train], y[train]), _File(data.X[test], y[test]))
-        match = attrs.evolve(match, notes=(*data.notes, *match.notes))
+        match = attrs.evolve(match, notes=(*data.sheet.notes, *match.notes))
         return DataMatch(match=match, rows=rows, features=d, labels=labels)
 
     def _setup(self, rules: Rules, learner: Loaded, role: Role, sizes: Mapping[str, int]) -> Setup:
@@ -139,7 +146,8 @@ class DataJob:
         nature = Player(spec, 0)
         if setup.has_rounds:
             file = Opponent(spec, "oblivious", 0)
-            match = setup.match(file, coins, transcript=False, hide_coins=False)
+            keep = self.transcript and math.prod(train.X.shape) <= _DENSE_CELLS
+            match = setup.match(file, coins, transcript=keep, hide_coins=False)
             trained: Any = setup.player(coins, match.learner)
             rows = (problem.domain.read(test.examples(1)[0])[0] for _ in test.y)
             with nature.promising("examples"):
@@ -156,6 +164,8 @@ class DataJob:
                 protocol="batch",
                 params=setup.params,
                 measures={"training_error": error},
+                learner=learner.instance,
+                answer=hypothesis,
                 seconds=seconds,
                 notes=learner.notes,
             )
@@ -171,8 +181,7 @@ class DataJob:
         outline = rules.settle(grid, grid.only_point() | ({"n": 64} if open_n else {}))[0]
         assert isinstance(outline, DistributionProblem)
         points, n, notes = read_observations(
-            Path(self.reading.source),
-            self.reading.label,
+            self.reading,
             outline.sources * len(outline.shape),
             None if open_n else outline.shape[0],
             shared=outline.sources > 1,
@@ -214,6 +223,36 @@ def _labels(
     signs, names = data.signs(positive)
     low, high = problem.extreme_labels
     return np.where(signs, high, low), {name: (low, high)[sign] for name, sign in names.items()}
+
+
+def _check_range(data: Dataset, problem: LabelledProblem, y: Array) -> None:
+    """A table in other units is the user's slip, and no move of Nature's."""
+    if isinstance(problem, _AnyData):
+        return
+    if isinstance(problem.labels, Interval):
+        (low, high), slack = problem.labels, rounding(*problem.labels)
+        for row in np.flatnonzero((y < low - slack) | (y > high + slack)).tolist():
+            raise UsageError(
+                f"{data.place(row)}: the label is {y[row]:g}, but those of {problem.name} are "
+                f"from {low:g} to {high:g}."
+            )
+    domain, d = problem.domain, data.X.shape[1]
+    if d != domain.d:
+        raise UsageError(f"{data.sheet.source} has {d:,} features; {problem.name} has {domain.d}.")
+    size = max(1, _CHECKED_CELLS // d)
+    for start in range(0, len(y), size):
+        block = _dense(data.X[start : start + size])
+        for row in np.flatnonzero(~domain.contains(block)).tolist():
+            x, found, column = block[row], show_vector(block[row]), None
+            # One cell is to blame if it leaves the domain by itself.
+            for j in range(len(data.features)) if domain.contains(0 * x[None])[0] else ():
+                if not domain.contains((x * (np.arange(d) == j))[None])[0]:
+                    found, column = f"{x[j]:g}", data.features[j]
+                    break
+            raise UsageError(
+                f"{data.sheet.place(start + row, column)}: {found} is out of range. The inputs of "
+                f"{problem.name} are in {domain}."
+            )
 
 
 def _for_fit(setup: Setup, part: _File) -> Any:

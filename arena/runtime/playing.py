@@ -1,34 +1,116 @@
-"""`arena.play`: one match, in this process."""
+"""`arena.play`: one match."""
 
 from __future__ import annotations
 
+import functools
+import numbers
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from arena.data.reading import Reading
+from arena.model.errors import UsageError
 from arena.model.records import Match, Params
 from arena.players.calls import reporting_rules
 from arena.players.constructors import Loaded, Options, Rules, reject_unused, split_options
 from arena.players.plugins import Plugin
+from arena.protocols.recorded import DataJob
+from arena.runtime import compiled as numba
 from arena.runtime.pairing import Pairing
+from arena.runtime.workers import WorkerPool
 
 
-@reporting_rules()
 def play(
     learner: object,
-    nature: object,
+    nature: object = None,
     *,
-    problem: object,
+    problem: object = None,
     params: Params | None = None,
     options: Options | None = None,
     protocol: str | None = None,
+    data: object = None,
+    label: str | int | None = None,
+    text: str | int | None = None,
+    positive: str | float | None = None,
+    drop: str | int | Sequence[str | int] = (),
+    header: bool | None = None,
+    holdout: float = 0.0,
     seed: int = 0,
+    timeout: float | None = None,
     transcript: bool = True,
     compiled: bool = False,
 ) -> Match:
-    """Play one match. `T` and `m` are 100 unless given.
+    """Play one match, against a Nature or against `data`. `T` and `m` are 100 unless given.
+
+    `data` is a path, a pair `(X, y)`, or a table such as a DataFrame. The keywords from `label` to
+    `holdout` go with it, and columns go by name, or by number from 1.
+
+    The match is played in this process. With a `timeout`, in seconds for one call to a player, it
+    is played in another, and comes back without the players' own objects.
 
     Raises `Fault` if a player breaks the contract, and `Undecided` if the referee cannot judge.
     Without a transcript, a match against an oblivious Nature runs in constant memory.
     """
-    pairing = pair(learner, nature, problem, params, options, protocol, compiled)
-    return pairing.play(seed, transcript=transcript)
+    reading = Reading(
+        source=data, label=label, text=text, positive=positive, drop=drop, header=header
+    )
+    check_opponent(nature, problem, reading, holdout)
+    rules = None if problem is None else Plugin.of("problem", problem)
+    if data is None:
+        players = Plugin.of("learner", learner), Plugin.of("nature", nature)
+        arguments = *players, rules, params, options, protocol, compiled
+        match = functools.partial(_against_nature, arguments, seed, transcript)
+    else:
+        job = DataJob(
+            learner=Plugin.of("learner", learner, options),
+            reading=reading,
+            problem=rules,
+            params=params or {},
+            protocol=protocol,
+            holdout=holdout,
+            seed=seed,
+            transcript=transcript,
+            prepare=numba.compiled if compiled else None,
+        )
+        match = functools.partial(_against_data, job)
+    if timeout is None:
+        return match()
+    with WorkerPool(1, timeout, quiet=False) as pool:
+        return pool.run(_portable, match)
+
+
+def check_opponent(nature: object, problem: object, reading: Reading, holdout: float) -> None:
+    if (nature is None) == (reading.source is None):
+        raise UsageError("Name either a Nature or --data FILE.")
+    if nature is not None and (holdout or reading != Reading(source=None)):
+        raise UsageError(
+            "--label, --text, --positive, --drop, --header and --holdout go with --data."
+        )
+    if nature is not None and problem is None:
+        raise UsageError("A match needs a problem: give --problem.")
+
+
+@reporting_rules()
+def _against_nature(arguments: tuple[Any, ...], seed: int, transcript: bool) -> Match:
+    return pair(*arguments).play(seed, transcript=transcript)
+
+
+@reporting_rules()
+def _against_data(job: DataJob) -> Match:
+    played = job.play()
+    mapping = ", ".join(f"{name} → {y:g}" for name, y in played.labels.items())
+    notes = [f"The labels are {mapping}."] * bool(mapping)
+    return attrs.evolve(played.match, notes=(*played.match.notes, *notes))
+
+
+def _portable(play: Callable[[], Match]) -> Match:
+    """No object of a plugin's can leave a worker."""
+    match = play()
+    answer = match.answer if isinstance(match.answer, np.ndarray | numbers.Real) else None
+    witness = None if match.witness is None else str(match.witness)
+    return attrs.evolve(match, learner=None, answer=answer, witness=witness)
 
 
 def pair(

@@ -2,7 +2,8 @@ import pytest
 import scipy.sparse
 
 from arena import UsageError
-from arena.data.datasets import Reading, read_dataset
+from arena.data.datasets import read_dataset
+from arena.data.reading import Reading
 
 CLEAN = "+1 1:0.5 3:2\n-1\n-1 2:-1\n"
 

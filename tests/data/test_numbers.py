@@ -5,13 +5,14 @@ import pytest
 
 import arena
 from arena.data.observations import read_observations
+from arena.data.reading import Reading
 
 
 @pytest.fixture
 def observe(write):
     def observe(text, column=None, count=1, n=None, shared=False):
         points, size, _ = read_observations(
-            write("seen.csv", text), column, count, n, shared=shared
+            Reading(source=write("seen.csv", text), label=column), count, n, shared=shared
         )
         return [each.tolist() for each in points], size
 

@@ -3,7 +3,8 @@
 import pytest
 
 from arena import UsageError
-from arena.data.datasets import Reading, read_dataset
+from arena.data.datasets import read_dataset
+from arena.data.reading import Reading
 
 CLEAN = "width,colour,label\n1.5,red,yes\n-2,blue,no\n0.25,red,no\n3,blue,yes\n"
 # The width, then blue and red.
