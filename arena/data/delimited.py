@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from arena.data.cells import is_number
-from arena.data.files import Row, opened
+from arena.data.files import Row, opened, suffix_of
 from arena.model.numbers import Array
 
 SAMPLE = 1000
@@ -20,7 +20,7 @@ SAMPLE = 1000
 _SEPARATORS = "\t;,|"
 _LONGEST_CELL = 2**31 - 1
 """The most that `csv` takes on every system. By default it refuses a cell of 128 kB."""
-_MISREAD = re.compile(r'[\t"]|[;,|]\S')
+_MISREAD = re.compile(r'[\t"]|[;,|](\S|$)|^[-\d.]+ +[-\d.]+( |$)')
 """What is left in a cell by the wrong separator. In prose, a space follows each comma."""
 
 
@@ -42,11 +42,12 @@ def find_separator(path: Path, *, wide: bool) -> str:
         return [cells for _, cells in read_rows(lines, separator, [])]
 
     fits = {each: _regularity(split(each)) for each in _SEPARATORS if each in "".join(lines)}
-    if any(fits.values()):
-        return max(fits, key=fits.__getitem__)
-    cells = list(itertools.chain(*(rows := split(" "))))
-    is_table = wide or '" ' in "".join(lines) or 2 * sum(map(is_number, cells)) > len(cells)
-    return " " if is_table and _regularity(rows) else ","
+    if not any(fits.values()) or suffix_of(path) not in (".csv", ".tsv"):
+        # Spaces may also part the words of a single column, such as "Group 1".
+        cells = list(itertools.chain(*(rows := split(" "))))
+        if wide or '" ' in "".join(lines) or 2 * sum(map(is_number, cells)) > len(cells):
+            fits[" "] = _regularity(rows)
+    return max(fits, key=fits.__getitem__) if any(fits.values()) else ","
 
 
 def usual_width(rows: Iterable[Sequence[str]]) -> int:

@@ -75,7 +75,7 @@ def _trimmed(cells: list[str]) -> list[str]:
 
 def _is_title(rows: list[Row], width: int) -> bool:
     """Is the first row words on their own, above the table?"""
-    (_, cells), (_, below) = rows[:2]
+    (line, cells), (next_line, below) = rows[:2]
     used = [cell for cell in cells if cell]
     if width == 1 and len(used) == 1:
         # Above a single column, a title differs from a header only in having one below it.
@@ -83,9 +83,17 @@ def _is_title(rows: list[Row], width: int) -> bool:
     if len(used) > 1:
         # A title with a comma in it, or a line such as "Exported,2020", above a header.
         is_short = len(_trimmed(cells)) < len(_trimmed(below)) or len(cells) != width
-        return is_short and not is_number(used[0]) and not any(map(is_number, below[:width]))
+        is_apart = cells[0].startswith("# ") or next_line > line + 1 or len(below) < width
+        is_above = is_short or (is_apart and _begins_with_names(rows[1:], width))
+        return is_above and not is_number(used[0]) and not any(map(is_number, below[:width]))
     lone = bool(cells[0]) and not is_number(cells[0]) and cells[0].casefold() != below[0].casefold()
     return lone and (width > 2 or len(cells) < width or " " in cells[0])
+
+
+def _begins_with_names(rows: list[Row], width: int) -> bool:
+    whole = [cells for _, cells in rows[:SAMPLE] if len(cells) == width]
+    columns = list(zip(*whole, strict=True))
+    return bool(whole) and all(map(is_word, whole[0])) and _has_names_over_numbers(columns)
 
 
 def _lacks_a_name_for_the_row_names(rows: list[Row], width: int) -> bool:
@@ -169,4 +177,7 @@ def _has_numbers_for_names(columns: Columns) -> bool:
         # A 0 among fractions is ordinary, but one above words is not.
         return all(is_new) and not is_numeric(columns[0][1:]) and unlike[0] and corner == "0"
     two_labels = len(numbers) > 2 and is_new[-1] and len(set(columns[-1][1:])) <= 2
+    # Few rows of data count to 3 by chance.
+    if len(numbers) > 3 and any(is_new):
+        return True
     return (any(unlike) and (is_new[-1] or len(numbers) == len(columns))) or two_labels
