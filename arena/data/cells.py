@@ -16,6 +16,7 @@ _NO_VALUE = MISSING | {"inf", "-inf", "infinity"}
 _MINUS = "\N{MINUS SIGN}"
 _NUMBER = re.compile(rf"[-+{_MINUS}]?(\d[\d.,]*|[.,]\d+)(e[-+{_MINUS}]?\d+)?", re.I | re.ASCII)
 _EITHER_MARK = re.compile(rf"[-+{_MINUS}]?[1-9]\d{{0,2}}[.,]\d{{3}}")
+_AMOUNT = re.compile(rf"[-+{_MINUS}(]?[$€£¥]?\s?-?\d+([\s'’.,]\d+)*\s?[%$€£)]?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|utc|[-+]\d\d:?\d\d)?"
 _DAYS = (
@@ -35,6 +36,11 @@ def is_date(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell)) and not (cell.count(".") == 2 and is_date(cell))
+
+
+def is_amount(cell: str) -> bool:
+    """A number as a spreadsheet may show it: $5, 12%, (3.5) or 1 200."""
+    return bool(_AMOUNT.fullmatch(cell)) and not is_date(cell)
 
 
 def is_word(cell: str) -> bool:

@@ -19,6 +19,8 @@ Row = tuple[int, list[str]]
 """The line on which a row begins, and its cells."""
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_COVER = 0.1
+"""A sheet with less than this share of the largest one's cells holds a title or notes."""
 
 
 def _member(path: Path) -> zipfile.Path:
@@ -56,18 +58,18 @@ def opened(path: Path) -> Iterator[IO[str]]:
 
 
 def workbook_rows(path: Path) -> tuple[list[Row], list[str]]:
-    """The rows of the first sheet that has any, and a note if there are other sheets."""
+    """The rows of the first sheet that is no mere cover, and a note if there are other sheets."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = map(book.get_sheet_by_name, book.sheet_names)
-            if (sheet := next((each for each in sheets if each.height), None)) is None:
-                return [], []
+            sheets = list(map(book.get_sheet_by_name, book.sheet_names))
+            least = _COVER * max(each.height * each.width for each in sheets)
+            sheet = next(each for each in sheets if each.height * each.width >= least)
             notes = [f"Of the workbook's sheets, only {sheet.name!r} was read."]
             rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
             found = [(line, list(map(_shown, cells))) for line, cells in rows]
-            return found, notes * (len(book.sheet_names) > 1)
+            return found, notes * (len(sheets) > 1)
     except (OSError, CalamineError) as error:
         raise UsageError(f"Cannot read {path} as a workbook: {error}.") from None
 
@@ -101,5 +103,7 @@ def arff_rows(path: Path) -> tuple[list[Row], dict[str, bool]]:
             raise
         except (arff.ArffException, ValueError) as error:
             what = type(error).__name__
-            raise UsageError(f"{path}, line {at}: this is not valid ARFF ({what}).") from None
+            raise UsageError(
+                f"{path}, line {max(at, 1)}: this is not valid ARFF ({what})."
+            ) from None
     return rows, {name: isinstance(kind, list) for name, kind in content["attributes"]}

@@ -24,9 +24,10 @@ def find_table(
     """The header if there is one, the rows of data, all of one width, and notes on the rest."""
     if not rows:
         raise UsageError(f"{source} has no rows.")
-    body = [cells for _, cells in rows if not cells[0].startswith("# ")] or [rows[0][1]]
     filled = max(len(_trimmed(cells)) for _, cells in rows)
-    width = usual_width(cells[:filled] for cells in body)
+    rows = [(line, cells[:filled]) for line, cells in rows]
+    body = [cells for _, cells in rows if not cells[0].startswith("# ")] or [rows[0][1]]
+    width = usual_width(body)
     numbers_first = is_numeric([cells[0] for cells in body[:SAMPLE]])
 
     def is_comment(cells: list[str]) -> bool:
@@ -81,11 +82,13 @@ def _is_title(rows: list[Row], width: int) -> bool:
         # Above a single column, a title differs from a header only in having one below it.
         return " " in cells[0] and _is_name([each[0] for _, each in rows[1:]])
     if len(used) > 1:
-        # A title with a comma in it, or a line such as "Exported,2020", above a header.
-        is_short = len(_trimmed(cells)) < len(_trimmed(below)) or len(cells) != width
+        # A title with a separator in it, or a line such as "Exported,2020", looks like a row. It
+        # takes two of three signs, so that a broken first row is refused and not lost.
+        misfits = len(cells) != width or len(_trimmed(cells)) < len(_trimmed(below))
         is_apart = cells[0].startswith("# ") or next_line > line + 1 or len(below) < width
-        is_above = is_short or (is_apart and _begins_with_names(rows[1:], width))
-        return is_above and not is_number(used[0]) and not any(map(is_number, below[:width]))
+        if not (is_word(used[0]) and (misfits or is_apart)):
+            return False
+        return (misfits and is_apart) or _begins_with_names(rows[1:], width)
     lone = bool(cells[0]) and not is_number(cells[0]) and cells[0].casefold() != below[0].casefold()
     return lone and (width > 2 or len(cells) < width or " " in cells[0])
 
@@ -93,7 +96,7 @@ def _is_title(rows: list[Row], width: int) -> bool:
 def _begins_with_names(rows: list[Row], width: int) -> bool:
     whole = [cells for _, cells in rows[:SAMPLE] if len(cells) == width]
     columns = list(zip(*whole, strict=True))
-    return bool(whole) and all(map(is_word, whole[0])) and _has_names_over_numbers(columns)
+    return bool(whole) and _has_header(columns, labelled=True)
 
 
 def _lacks_a_name_for_the_row_names(rows: list[Row], width: int) -> bool:
@@ -105,7 +108,8 @@ def _lacks_a_name_for_the_row_names(rows: list[Row], width: int) -> bool:
     if width == 2:
         return " " not in names[0] and firsts == [str(i + 1) for i in range(len(firsts))]
     are_names = all(map(str.isdecimal, firsts)) or all(map(is_word, firsts))
-    return are_names and len(set(firsts)) == len(firsts) and any(map(is_number, below[0][1]))
+    is_unlike = any(map(is_number, below[0][1])) or not set(names) & set(below[0][1])
+    return are_names and len(set(firsts)) == len(firsts) and is_unlike
 
 
 def _commented_names(cells: list[str], width: int) -> list[str] | None:

@@ -22,7 +22,9 @@ def _text(value: object) -> str | None:
 
 
 def _texts(values: str | int | Iterable[str | int] | None) -> tuple[str, ...]:
-    return (str(values),) if isinstance(values, str | int) else tuple(map(str, values or ()))
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return tuple(map(str, values))
+    return () if values is None else (str(values),)
 
 
 @attrs.frozen(kw_only=True)

@@ -45,9 +45,12 @@ class Column:
 
     @functools.cached_property
     def is_numeric(self) -> bool:
-        return not self.is_nominal and (
-            not isinstance(self.cells, list) or text.is_numeric(self.cells)
-        )
+        if self.is_nominal or not isinstance(self.cells, list):
+            return not self.is_nominal
+        # Amounts that seldom repeat are no categories, and `Sheet.numbers` will refuse them.
+        sample = self.cells[:SAMPLE]
+        amounts = 2 * sum(map(text.is_amount, set(sample))) > len(sample)
+        return amounts or text.is_numeric(self.cells)
 
     @functools.cached_property
     def is_whole(self) -> bool:
@@ -104,7 +107,8 @@ class Sheet:
         for row in np.flatnonzero(~np.isfinite(values)).tolist():
             cell = column.texts[row]
             found = f"{cell!r} is not a finite number" if cell else "the cell is empty"
-            raise self.error(row, column, f"{found}, in a column of numbers.")
+            advice = " Save it with no unit, brackets or grouping." * text.is_amount(cell)
+            raise self.error(row, column, f"{found}, in a column of numbers.{advice}")
         return np.asarray(values)
 
 
@@ -173,13 +177,15 @@ def _from_arrays(source: Any) -> Sheet:
             raise UsageError(f"The data is no path and no table: {error}") from None
         for name, series in frame.items():
             nominal = isinstance(series.dtype, pd.CategoricalDtype)
+            if series.dtype.kind == "c":
+                raise UsageError(f"Column {len(columns) + 1} of the data holds complex numbers.")
             if series.dtype.kind in "biuf":
                 cells = series.to_numpy(dtype=float, na_value=np.nan)
             else:
                 cells = [
                     _tidy_cell(str(v)) for v in series.astype(object).where(series.notna(), "")
                 ]
-            title = name if isinstance(name, str) else ""
+            title = str(name) if isinstance(part, pd.DataFrame) or isinstance(name, str) else ""
             columns.append(Column(len(columns) + 1, title, cells, nominal))
     if not columns or not all(len(each.cells) for each in columns):
         raise UsageError("The data has no rows.")

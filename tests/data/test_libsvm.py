@@ -1,3 +1,5 @@
+import bz2
+
 import pytest
 import scipy.sparse
 
@@ -53,3 +55,19 @@ def test_a_million_features_stay_sparse_and_one_more_is_refused(read):
     assert scipy.sparse.issparse(X) and X.shape == (2, 10**6)
     with pytest.raises(UsageError, match="limit is 1,000,000"):
         read("1 1000001:1\n0 1:1\n")
+
+
+def test_commas_in_comments_do_not_make_a_table(read):
+    data = read("1 qid:1 1:1 2:0.5 # good, long\n0 qid:1 1:-1 # bad, short\n", "comments.txt")
+    assert data.X.toarray().tolist() == [[1, 0.5], [-1, 0]]
+
+
+def test_a_compressed_file_is_read(tmp_path):
+    (path := tmp_path / "small.bz2").write_bytes(bz2.compress(CLEAN.encode()))
+    X = read_dataset(Reading(source=path)).X
+    assert X.toarray().tolist() == [[0.5, 0, 2], [0, 0, 0], [0, -1, 0]]
+
+
+def test_a_list_of_labels_is_no_decimal_number(read):
+    with pytest.raises(UsageError, match=r"line 2.*multilabel"):
+        read("2 2:1\n1,2 1:1 2:1\n")

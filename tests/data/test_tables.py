@@ -34,6 +34,7 @@ SAVED = {
     "a title": "My survey\n" + CLEAN,
     "a padded title": "My survey,,\n,,\n" + CLEAN,
     "a title with a comma": "My survey, spring\n" + CLEAN,
+    "a title as wide as the table": "Results, week 3, group B\n\n" + CLEAN,
     "stray spaces": CLEAN.replace(",", " , "),
     "letter case": CLEAN.replace("red,yes", "RED,Yes").replace("label", "Label"),
     "quotes": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
@@ -135,3 +136,21 @@ def test_messages_beside_another_column_are_pointed_to_the_text_option(cli, writ
     write("sms.tsv", "ham\tsee you soon\t1\nspam\twin a car\t2\nham\tat the door\t3\n")
     reply = cli("play perceptron --data sms.tsv --label 1")
     assert "--text" in reply.out + reply.err
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [('"buy these:\nham, eggs"', 4), ("one;two;three four", 4), (f'"{"long " * 40_000}cell"', 2)],
+    ids=["a line break", "semicolons", "200 kB"],
+)
+def test_a_valid_cell_stays_whole(read, message, words):
+    X, signs = read(f"label,text\r\nham,a;b c\r\nspam,a;d e\r\nham,{message}\r\n")
+    assert ([sum(row) for row in X], signs) == ([3, 3, words], [False, True, False])
+
+
+@pytest.mark.parametrize("end", ["", ","])
+def test_no_row_of_words_is_lost_as_a_title(read, end):
+    rows = ["ham,see you", "spam,win now", "ham,call me", "spam,free prize"]
+    assert read("".join(f"{row}{end}\n" for row in rows))[1] == [False, True, False, True]
+    with pytest.raises(UsageError, match=r"line 1.*3 cells"):
+        read("\n".join([f"{rows[0]}, soon", *rows[1:]]))
