@@ -8,15 +8,25 @@ from __future__ import annotations
 
 import contextlib
 import json
+import logging
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from arena.model.errors import UsageError
 
+T = TypeVar("T")
+
 FORMAT = 1
 _PAGE = 5000
+_TRY_SECONDS = 0.1
+"""SQLite waits for a lock in C, where Ctrl-C is not heard and new readers are kept out."""
+_QUIET_SECONDS = 2
+"""Another run on the same folder holds the lock for one batch, which is far shorter."""
+_PATIENCE_SECONDS = 600
+"""Long enough to come back to the desk and close a notebook's cursor."""
 _TABLES = (
     "CREATE TABLE cells (key TEXT PRIMARY KEY, about TEXT NOT NULL)",
     """CREATE TABLE trials (
@@ -46,8 +56,7 @@ class Trial(NamedTuple):
 @contextlib.contextmanager
 def open_store(path: Path) -> Iterator[Store]:
     try:
-        # Another run on the same folder holds the lock for one batch at a time.
-        with contextlib.closing(sqlite3.connect(path, timeout=600)) as connection:
+        with contextlib.closing(sqlite3.connect(path, timeout=_TRY_SECONDS)) as connection:
             yield Store(connection, path)
     except sqlite3.DatabaseError as error:
         raise UsageError(f"The result store {path} cannot be used: {error}.") from None
@@ -55,18 +64,47 @@ def open_store(path: Path) -> Iterator[Store]:
 
 class Store:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
-        self._db = connection
-        with connection:
-            connection.execute("BEGIN IMMEDIATE")
-            (found,) = connection.execute("PRAGMA user_version").fetchone()
-            if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in (*_TABLES, f"PRAGMA user_version = {FORMAT}"):
-                    connection.execute(statement)
-            elif found != FORMAT:
-                raise UsageError(f"{path} has format {found}; this arena reads format {FORMAT}.")
+        self._db, self._path = connection, path
+        if not self._read("SELECT 1 FROM sqlite_master"):
+            self._write(self._create)
+        if (found := self._read("PRAGMA user_version")[0][0]) != FORMAT:
+            raise UsageError(f"{path} has format {found}; this arena reads format {FORMAT}.")
+
+    def _create(self) -> None:
+        # Another run may have come first.
+        if not self._db.execute("SELECT 1 FROM sqlite_master").fetchall():
+            for statement in (*_TABLES, f"PRAGMA user_version = {FORMAT}"):
+                self._db.execute(statement)
+
+    def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        return self._when_free(lambda: self._db.execute(query, values).fetchall())
+
+    def _write(self, change: Callable[[], object]) -> None:
+        # With the whole lock taken first, no later statement can find the file busy.
+        with self._db:
+            self._when_free(lambda: self._db.execute("BEGIN EXCLUSIVE"))
+            change()
+
+    def _when_free(self, attempt: Callable[[], T]) -> T:
+        """WAL would spare the wait for readers, but does not work on network folders."""
+        started, said = time.monotonic(), False
+        while True:
+            try:
+                return attempt()
+            except sqlite3.OperationalError as error:
+                # The low byte of an extended code is its kind.
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise
+            locked = f"Another program, such as a notebook with an open cursor, locks {self._path}."
+            if (waited := time.monotonic() - started) > _PATIENCE_SECONDS:
+                raise UsageError(f"{locked} Close it there, and run again to resume.")
+            if waited > _QUIET_SECONDS and not said:
+                logging.getLogger(__name__).warning("%s Waiting until it is closed.", locked)
+                said = True
+            time.sleep(_TRY_SECONDS)
 
     def add(self, cells: Mapping[str, object], trials: Iterable[Trial]) -> None:
-        with self._db:
+        def insert() -> None:
             self._db.executemany(
                 "INSERT OR IGNORE INTO cells VALUES (?, ?)",
                 ((key, json.dumps(about)) for key, about in cells.items()),
@@ -79,10 +117,12 @@ class Store:
                 ),
             )
 
+        self._write(insert)
+
     def missing(self, cell: str, count: int) -> Iterator[int]:
         """The trials yet to play. A fault is tried again, since a longer timeout may mend it."""
         for start in range(0, count, _PAGE):
-            rows = self._db.execute(
+            rows = self._read(
                 "SELECT trial FROM trials WHERE cell = ? AND trial >= ? AND trial < ? "
                 "AND status IN ('played', 'unjudged')",
                 (cell, start, start + _PAGE),
@@ -93,11 +133,11 @@ class Store:
     def trials(self, cell: str, count: int) -> Iterator[Trial]:
         """In order, and none past one that ends the cell, whatever other workers had begun."""
         for start in range(0, count, _PAGE):
-            rows = self._db.execute(
+            rows = self._read(
                 "SELECT * FROM trials WHERE cell = ? AND trial >= ? AND trial < ? ORDER BY trial",
                 (cell, start, min(count, start + _PAGE)),
             )
-            for _, number, seed, status, measures, seconds, details in rows.fetchall():
+            for _, number, seed, status, measures, seconds, details in rows:
                 trial = Trial(
                     cell, number, seed, status, json.loads(measures), seconds, json.loads(details)
                 )
@@ -106,9 +146,9 @@ class Store:
                     return
 
     def answer(self, key: str) -> Any:
-        row = self._db.execute("SELECT answer FROM answers WHERE key = ?", (key,)).fetchone()
-        return row and json.loads(row[0])
+        rows = self._read("SELECT answer FROM answers WHERE key = ?", (key,))
+        return json.loads(rows[0][0]) if rows else None
 
     def keep(self, key: str, answer: object) -> None:
-        with self._db:
-            self._db.execute("REPLACE INTO answers VALUES (?, ?)", (key, json.dumps(answer)))
+        values = key, json.dumps(answer)
+        self._write(lambda: self._db.execute("REPLACE INTO answers VALUES (?, ?)", values))
