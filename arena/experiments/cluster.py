@@ -6,14 +6,18 @@ player's fault, just as it is on one machine.
 
 from __future__ import annotations
 
+import asyncio
 import concurrent.futures
 import contextlib
+import logging
 import multiprocessing
+import posixpath
+import re
 import tempfile
 import threading
-import uuid
-from collections.abc import Iterator
-from pathlib import Path
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePath
 from typing import Any
 
 import attrs
@@ -21,9 +25,14 @@ import attrs
 from arena.experiments.fingerprints import files_named
 from arena.experiments.matchups import Batch, Played, watched
 from arena.model.errors import UsageError
+from arena.players.plugins import split_path
 from arena.runtime.workers import WorkerPool
 
 _CONNECT_SECONDS = 10
+_WORKER_SECONDS = 30
+"""How long a cluster may have no worker. A nanny restarts one in a few seconds."""
+_POLL_SECONDS = 1.0
+"""Four batches' time, so that a healthy run seldom asks the scheduler anything."""
 
 
 class Cluster:
@@ -36,15 +45,32 @@ class Cluster:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise UsageError(f"No Dask scheduler answers at {address}: {error}") from None
-        self._run, self._timeout = uuid.uuid4().hex, timeout
-        self._files: dict[str, Any] = {}
+        self._address, self._timeout = address, timeout
+        self._files: dict[frozenset[str], Any] = {}
         self._lock = threading.Lock()
+        self._deserted: float | None = None
+        """Since when there has been no worker."""
         try:
-            self._client.wait_for_workers(1, timeout=3 * _CONNECT_SECONDS)
-        except TimeoutError:
+            while not (threads := self._count_threads()):
+                time.sleep(_POLL_SECONDS)
+        except BaseException:
             self._client.close()
-            raise UsageError(f"The Dask cluster at {address} has no workers.") from None
-        self.threads = sum(self._client.nthreads().values())
+            raise
+        self.threads = threads
+
+    def _count_threads(self) -> int:
+        """Dask keeps a task for ever while there is no worker, so this sets the limit."""
+        threads: int = sum(self._client.nthreads(callback_timeout=_WORKER_SECONDS).values())
+        empty = f"The Dask cluster at {self._address} has no workers."
+        with self._lock:
+            if threads:
+                self._deserted = None
+            elif self._deserted is None:
+                self._deserted = time.monotonic()
+                logging.getLogger(__name__).warning("%s Waiting %g s.", empty, _WORKER_SECONDS)
+            elif time.monotonic() - self._deserted > _WORKER_SECONDS:
+                raise UsageError(f"{empty} Start one, and run again to resume.")
+        return threads
 
     def play(self, batch: Batch) -> Played:
         from distributed import KilledWorker
@@ -55,22 +81,29 @@ class Cluster:
             raise UsageError(f"The cluster failed: {error}. Run again to resume.") from error
 
     def _submit(self, batch: Batch) -> Played:
+        named = frozenset(_texts((batch.matchup, [each.params for each in batch.orders])))
         with self._lock:
-            if batch.key not in self._files:
-                named = _texts((batch.matchup, batch.orders[0].params))
-                files = {str(f): f.read_bytes() for text in named for f in files_named(text)}
+            if named not in self._files:
                 # As a task's result they travel once, and come back if their worker is lost.
-                self._files[batch.key] = self._client.submit(_Parcel(files).open, pure=False)
-        parcel = _Parcel((self._run, self._timeout, batch))
-        played: Played = self._client.submit(
-            _play, parcel, self._files[batch.key], pure=False
-        ).result()
-        return played
+                self._files[named] = self._client.submit(_Parcel(_pack(named)).open, pure=False)
+        parcel = _Parcel((self._client.id, self._timeout, batch))
+        future = self._client.submit(_play, parcel, self._files[named], pure=False)
+        while True:
+            try:
+                # A result takes time to fetch, and may yet be lost with its worker.
+                played: Played = future.result(_WORKER_SECONDS if future.done() else _POLL_SECONDS)
+            except TimeoutError:
+                if future.status == "error" and isinstance(future.exception(), TimeoutError):
+                    raise
+                self._count_threads()
+            else:
+                self._deserted = None
+                return played
 
     def close(self) -> None:
         if self._client.status == "running":
             with contextlib.suppress(OSError):
-                self._client.run(_leave, self._run, on_error="ignore")
+                self._client.run(_leave, self._client.id, on_error="ignore")
         self._client.close()
 
 
@@ -94,40 +127,92 @@ def _texts(value: object) -> Iterator[str]:
             yield from _texts(each)
 
 
+@attrs.frozen(eq=False)
+class _Files:
+    """Paths are relative and have forward slashes, which a worker on any system can use."""
+
+    contents: dict[str, bytes]
+    places: dict[str, str]
+    """Where each text of the batch that names a file is to point."""
+
+
+def _pack(texts: frozenset[str]) -> _Files:
+    packed = _Files({}, {})
+    for text in texts:
+        if files := files_named(text):
+            packed.contents.update({_portable(each): each.read_bytes() for each in files})
+            attribute = split_path(text)[1]
+            packed.places[text] = _portable(files[0]) + f":{attribute}" * bool(attribute)
+    return packed
+
+
+def _portable(file: PurePath) -> str:
+    """A drive or a network share becomes a folder, so that files keep their neighbours."""
+    below = posixpath.normpath("/".join(["", *file.parts[1:]]))
+    return re.sub(r"\W+", "_", file.anchor) + below
+
+
 # The rest runs on the cluster.
 
 _pools: dict[str, tuple[WorkerPool, tempfile.TemporaryDirectory[str]]] = {}
 _arriving = threading.Lock()
 
 
-def _play(parcel: _Parcel, files: dict[str, bytes]) -> Played:
+def _play(parcel: _Parcel, files: _Files) -> Played:
+    from distributed import get_client
+
     run, timeout, batch = parcel.content
     with _arriving:
         if run not in _pools:
             # Dask marks its workers as daemons, and a daemon may start no process.
             multiprocessing.current_process().daemon = False
-            _pools[run] = WorkerPool(1, timeout), tempfile.TemporaryDirectory(prefix="arena-")
+            follower = threading.Thread(target=_follow, args=(get_client(), run), daemon=True)
+            folder = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
+            _pools[run] = WorkerPool(1, timeout), folder
+            follower.start()
         pool, folder = _pools[run]
-        for name, content in files.items():
-            if not (copy := Path(folder.name + name)).exists():
+        for name, content in files.contents.items():
+            if not (copy := Path(folder.name, name)).exists():
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(content)
-    orders = [each._replace(params=_moved(each.params, folder.name)) for each in batch.orders]
-    return watched(pool, Batch(_moved(batch.matchup, folder.name), batch.key, orders))
+    places = {text: str(Path(folder.name, place)) for text, place in files.places.items()}
+    orders = [each._replace(params=_moved(each.params, places)) for each in batch.orders]
+    played = watched(pool, Batch(_moved(batch.matchup, places), batch.key, orders))
+    if pool.closed:
+        # The player's process was stopped from here, which is no fault of the player's.
+        raise ConnectionError("a worker lost touch with the run")
+    return played
 
 
-def _moved(value: Any, root: str) -> Any:
+def _moved(value: Any, places: Mapping[str, str]) -> Any:
     """The value, with each path of a file that was sent along pointing at the copy."""
     if isinstance(value, str):
-        return root + value if value.startswith("/") and files_named(root + value) else value
+        return places.get(value, value)
     if attrs.has(kind := type(value)):
         names = attrs.fields_dict(kind).keys() - {"name"}
-        return attrs.evolve(value, **{n: _moved(getattr(value, n), root) for n in names})
-    return {n: _moved(v, root) for n, v in value.items()} if isinstance(value, dict) else value
+        return attrs.evolve(value, **{n: _moved(getattr(value, n), places) for n in names})
+    if kind in (list, tuple):
+        return kind(_moved(each, places) for each in value)
+    return {n: _moved(v, places) for n, v in value.items()} if isinstance(value, dict) else value
+
+
+def _follow(client: Any, run: str) -> None:
+    """Leave with the run, even one that was killed and could not say so."""
+    try:
+        with contextlib.suppress(OSError):
+            client.run_on_scheduler(_until_gone, run)
+    finally:
+        _leave(run)
+
+
+async def _until_gone(run: str, dask_scheduler: Any) -> None:
+    while run in dask_scheduler.clients:
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 def _leave(run: str) -> None:
-    if run in _pools:
-        pool, folder = _pools.pop(run)
-        pool.close()
-        folder.cleanup()
+    with _arriving:
+        if run in _pools:
+            pool, folder = _pools.pop(run)
+            pool.close()
+            folder.cleanup()

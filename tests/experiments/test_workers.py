@@ -1,5 +1,6 @@
 """However the work is spread or broken off, the rows are the same."""
 
+import concurrent.futures
 import contextlib
 import logging
 import os
@@ -9,12 +10,14 @@ import subprocess
 import sys
 import threading
 import time
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
+import attrs
 import psutil
 import pytest
 
 import arena
+from arena.experiments import cluster as clusters
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -74,13 +77,13 @@ def stored(out):
     return 0
 
 
-def started(folder, out):
-    words = [sys.executable, "-m", "arena", "run", folder / "s.toml", "--out", out, "--jobs", "1"]
-    return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def started(folder, out, *more, name="s.toml"):
+    words = [sys.executable, "-m", "arena", "run", folder / name, "--out", out, "--jobs", "1"]
+    return subprocess.Popen([*words, *more], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
-def wait_until(condition):
-    for _ in range(6000):
+def wait_until(condition, seconds=120):
+    for _ in range(50 * seconds):
         if condition():
             return
         time.sleep(0.02)
@@ -159,6 +162,84 @@ def test_a_cluster_runs_copies_of_the_files(tournament, student, cluster):
     student(first="assert len(x) < 6, __file__")
     done = arena.run(tournament('["mine.py"]'), cluster=cluster.scheduler_address)
     assert done.results[0].verdict == "fault" and "/arena-" in done.results[0].message
+
+
+def test_the_tables_of_two_experiments_with_the_same_players_both_travel(write, cluster):
+    write("a.csv", "0,1\n1,1\n")
+    write("b.csv", "0,0\n1,0\n")
+    write(
+        "where.py",
+        """
+        from arena_plugins.problems import finite
+
+
+        class Where(finite.Finite):
+            def __init__(self, table):
+                assert ("/arena-" in table) == ("/arena-" in __file__)
+                super().__init__(table)
+        """,
+    )
+    players = 'problem = "where.py:Where"\nlearners = ["halving"]\nnatures = ["iid"]\n'
+    texts = (f'[[experiment]]\n{players}params = {{ table = "{t}.csv", T = 2 }}\n' for t in "ab")
+    done = arena.run(write("t.toml", "".join(texts)), cluster=cluster.scheduler_address)
+    assert [each.verdict for each in done] == ["played", "played"]
+
+
+@pytest.mark.parametrize("home", [r"C:\Users\Ann Lee\work\..\course", r"\\server\share\course"])
+def test_the_files_of_a_client_on_windows_reach_the_cluster(folder, cluster, monkeypatch, home):
+    class WindowsFile(PureWindowsPath):
+        def read_bytes(self):
+            return (folder / self.name).read_bytes()
+
+    def play(self, batch):
+        learner = attrs.evolve(batch.matchup.learner, source=source)
+        return real(self, batch._replace(matchup=attrs.evolve(batch.matchup, learner=learner)))
+
+    files = [WindowsFile(home, name) for name in ("slow.py", "helper.py")]
+    source, real = f"{files[0]}:Slow", clusters.Cluster.play
+    monkeypatch.setattr(clusters, "files_named", lambda text: files * (text == source))
+    monkeypatch.setattr(clusters.Cluster, "play", play)
+    text = 'problem = "experts"\nlearners = ["slow.py:Slow"]\nnatures = ["fair-coins"]\n'
+    (folder / "w.toml").write_text(text + "params = { N = 2, T = 2 }")
+    done = arena.run(folder / "w.toml", out=folder / home[0], cluster=cluster.scheduler_address)
+    assert (done.played, done.results[0].verdict) == (1, "played")
+
+
+def test_a_client_that_is_ended_leaves_no_process_on_a_worker(tournament, student, cluster):
+    marker = Path("pid").resolve()
+    mark = f"open({str(marker)!r}, 'w').write(str(__import__('os').getpid()))"
+    student(first=f"'/arena-' in __file__ and ({mark}, __import__('time').sleep(600))")
+    file = tournament('["mine.py"]', 1)
+    more = "--cluster", cluster.scheduler_address, "--timeout", "600"
+    with started(file.parent, "out", *more, name=file.name) as client:
+        try:
+            wait_until(lambda: marker.exists() and marker.read_text())
+            player = psutil.Process(int(marker.read_text()))
+        finally:
+            client.terminate()
+    wait_until(lambda: not player.is_running(), seconds=20)
+
+
+def test_a_run_ends_with_a_message_once_the_last_worker_has_left(
+    folder, tmp_path, cluster, monkeypatch, caplog
+):
+    monkeypatch.setattr(clusters, "_WORKER_SECONDS", 1, raising=False)
+    ending = concurrent.futures.Future()
+
+    def run():
+        try:
+            ending.set_result(outcome(folder, tmp_path, cluster=cluster.scheduler_address))
+        except arena.UsageError as error:
+            ending.set_result(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    wait_until(lambda: stored(tmp_path))
+    try:
+        cluster.scale(0)
+        assert "has no workers" in str(ending.result(timeout=60))
+    finally:
+        cluster.scale(2)
+    assert "has no workers. Waiting" in caplog.text and 0 < stored(tmp_path) < 200
 
 
 def test_what_one_file_leaves_in_a_process_does_not_reach_another(tournament, student):
