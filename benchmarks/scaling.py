@@ -1,6 +1,7 @@
 """How time and memory grow with jobs, trials, rows and rounds; and the time to start."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -21,13 +22,16 @@ natures = ["iid"]
 params = {{ d = 5, T = {T} }}
 trials = {trials}
 """
+RELEASE = "63ff5b4"
+"""The commit of version 0.1.0, which split cells in Python."""
 
 
-def command(*arguments: object) -> tuple[float, float]:
+def command(*arguments: object, checkout: Path | None = None) -> tuple[float, float]:
     """The seconds that `arena` takes, and the megabytes of its largest process."""
     started, largest = time.perf_counter(), 0
     words = [sys.executable, "-m", "arena", *map(str, arguments)]
-    process = psutil.Popen(words, stdout=subprocess.DEVNULL)
+    path = {"PYTHONPATH": f"{checkout}{os.pathsep}{checkout / 'plugins'}"} if checkout else {}
+    process = psutil.Popen(words, stdout=subprocess.DEVNULL, cwd=checkout, env=os.environ | path)
     while True:
         try:
             assert process.wait(0.1) == 0
@@ -58,13 +62,6 @@ def jobs() -> None:
 
 
 def growth() -> None:
-    def rows(count: int) -> tuple[float, float]:
-        X = np.random.default_rng(0).normal(size=(count, 10))
-        with tempfile.TemporaryDirectory() as folder:
-            file = os.path.join(folder, "data.csv")
-            np.savetxt(file, np.c_[X, X[:, 0] > 0], fmt="%.5g", delimiter=",")
-            return command("play", "perceptron", "--data", file)
-
     def rounds(T: int) -> tuple[float, float]:
         match = f"{PLAYERS}:Perceptron", "iid", "--problem", "halfspaces", "-p", "d=5"
         return command("play", *match, "-p", f"T={T}", "--compiled")
@@ -73,7 +70,6 @@ def growth() -> None:
     table = []
     for name, run, sizes in (
         ("trials", lambda count: tournament(count, 10, 2), (10**4, 10**5)),
-        ("rows of a CSV", rows, (2 * 10**4, 2 * 10**5)),
         ("compiled rounds", rounds, (10**7, 10**8)),
     ):
         (seconds, megabytes), (more_seconds, more_megabytes) = map(run, sizes)
@@ -85,6 +81,32 @@ def growth() -> None:
             ]
         )
     show("Ten times the work", ["", "time", "largest process"], table)
+
+
+def reading() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder, sizes = Path(name), (30_000, 300_000, 3_000_000)
+        archive = ["git", "archive", "-o", str(folder / "release.zip"), RELEASE]
+        subprocess.run(archive, cwd=PLAYERS.parents[1], check=True)
+        shutil.unpack_archive(folder / "release.zip", folder / "release")
+        X = np.random.default_rng(0).normal(size=(sizes[0], 20))
+        np.savetxt(folder / "rows", np.c_[X, X[:, 0] > 0], ["%.4f"] * 20 + ["%d"], delimiter=",")
+        for size in sizes:
+            (folder / f"{size}.csv").write_bytes((folder / "rows").read_bytes() * (size // len(X)))
+        cases = [*((size, None) for size in sizes), (sizes[1], folder / "release")]
+        repeats = [
+            [
+                command("play", "perceptron", "--data", folder / f"{size}.csv", checkout=checkout)
+                for size, checkout in cases
+            ]
+            for _ in range(3)
+        ]
+    seconds, megabytes = np.transpose(repeats)
+    table = (
+        [f"{size:,}", RELEASE if old else "this", f"{np.median(s):.1f}", ratio(s, seconds[1]), mb]
+        for (size, old), s, mb in zip(cases, seconds, megabytes.max(axis=1).round(), strict=True)
+    )
+    show("Playing 20 numbers a row", ["rows", "arena", "seconds", "× the second line", "MB"], table)
 
 
 def starting() -> None:
@@ -102,4 +124,4 @@ def starting() -> None:
     show("Starting", ["arena", "seconds", "× importing numpy"], rows)
 
 
-MEASURES = (jobs, growth, starting)
+MEASURES = (jobs, growth, reading, starting)
