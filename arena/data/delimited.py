@@ -129,8 +129,9 @@ def read_bulk(
 
     kinds = {j: float if each else object for j, each in enumerate(numeric)}
     with opened(path) as file:
-        used = (n for n, text in enumerate(file, 1) if n >= start and not text.isspace())
-        lines = np.fromiter(used, dtype=np.int64)
+        blank, below = f"{separator} \t\n", itertools.islice(file, start - 1, None)
+        is_used = np.fromiter((bool(text.lstrip(blank)) for text in below), dtype=bool)
+    lines = start + np.flatnonzero(is_used)
     with opened(path) as file:
         collections.deque(itertools.islice(file, start - 1), maxlen=0)
         try:
@@ -139,6 +140,7 @@ def read_bulk(
                 sep=r"\s+" if separator == " " else separator,
                 decimal=decimal,
                 header=None,
+                skiprows=np.flatnonzero(~is_used).tolist(),
                 dtype=kinds,
                 na_filter=False,
                 skipinitialspace=True,

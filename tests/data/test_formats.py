@@ -80,7 +80,7 @@ def test_a_nominal_attribute_is_a_category_even_if_its_values_are_digits(write):
     ],
 )
 def test_a_bad_row_late_in_a_long_file_is_refused_with_its_line(write, row, words):
-    text = "a,b,label\n\n" + "1.5,2,1\n-1,3,0\n" * SAMPLE + f"\n{row}\n2,2,1\n"
+    text = "a,b,label\n\n" + "1.5,2,1\n-1,3,0\n" * SAMPLE + f",,\n{row}\n2,2,1\n"
     with pytest.raises(arena.UsageError, match=f"line {2 * SAMPLE + 4}.*{words}"):
         read(write("long.csv", text))
 
