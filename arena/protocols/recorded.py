@@ -27,6 +27,7 @@ from arena.model.unlabelled import DistributionProblem
 from arena.players.calls import Player, PlayerSpec
 from arena.players.constructors import Loaded, Rules, reject_unused
 from arena.players.plugins import Plugin
+from arena.protocols.learners import USUAL
 from arena.protocols.online import read_examples
 from arena.protocols.roles import fitting_roles
 from arena.protocols.setups import Opponent, Role, Setup
@@ -97,6 +98,11 @@ class DataJob:
         rules = Rules(self.problem or Plugin("problem", "the data", _AnyData))
         if rules.methods is not None:
             raise UsageError(f"{rules.name} is a protocol, and a file cannot make its moves.")
+        if not issubclass(rules.factory, LabelledProblem | DistributionProblem):
+            raise UsageError(
+                f"{rules.name} takes neither labelled rows nor observations from 0..n-1, so a "
+                "file cannot be its Nature."
+            )
         learner = Loaded(self.learner)
         if self.problem is None and "K" in learner.required - self.params.keys():
             rules = Rules(Plugin("problem", "the data", _AnyClasses))
@@ -156,7 +162,7 @@ class DataJob:
             with nature.promising("examples"):
                 X, X_test = (_for_fit(setup, part) for part in (train, test))
             learner, started = setup.player(coins), time.perf_counter()
-            hypothesis = learner.ask("fit", None, (X, train.y))
+            hypothesis = learner.ask("fit", USUAL, (X, train.y))
             seconds = time.perf_counter() - started
             error = float(problem.loss(train.y, hypothesis.predict(X)).mean())
             guesses = hypothesis.predict(X_test) if len(test.y) else test.y
@@ -197,7 +203,7 @@ class DataJob:
             Sample(np.bincount(each, minlength=math.prod(shape)).reshape(shape)) for each in cells
         ]
         coins = derive(self.seed, "learner", self.learner.short_name)
-        answer = (player := setup.player(coins)).ask(role.name, None, samples)
+        answer = (player := setup.player(coins)).ask(role.name, USUAL, samples)
         measures = {} if role.name == "estimate" else {role.name: answer}
         if role.name == "accepts" and hasattr(player.instance, "p_value"):
             measures["p_value"] = float(Player(setup.learner, coins).call("p_value", *samples))

@@ -98,3 +98,14 @@ def test_a_learner_that_asks_for_k_gets_the_files_classes(cli, write, refusal):
     assert "no classes" in refusal("play near.py --data prices.csv")
     write("slip.csv", "size,kind\n1,ant\n5,cat\n9,dog\n1,ant.\n5,cat\n9,dog\n1,ant\n")
     assert "'ant.' was taken for a class" in cli("play near.py --data slip.csv").out
+
+
+def test_an_estimate_from_a_file_is_checked(cli, write):
+    write("rolls.csv", "1\n2\n2\n2\n")
+    write("counts.py", "class Counts:\n    def estimate(self, sample):\n        return [1, 3]\n")
+    reply = cli("play counts.py --data rolls.csv --problem density --json")
+    assert reply.code == 3 and "no distribution" in reply.json["message"]
+
+
+def test_a_problem_that_takes_no_file_says_so(refusal):
+    assert "cannot be its Nature" in refusal("play lp --data sklearn:iris --problem gaussian-mean")
