@@ -73,7 +73,7 @@ def surface():
 def test_the_public_surface_is_what_was_promised():
     """An argument that has become optional still keeps its first promise."""
     now, promised = set(surface()), set(LIST.read_text().splitlines())
-    assert now <= promised <= now | {line.removesuffix(" optional") for line in now}
+    assert now <= promised <= now | {line.removesuffix(", optional") for line in now}
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ class Binder:
         fitting = [self._sure(each, list(found.values())) for each in found.values()]
         # What learns from a whole matrix stands in only where nothing learns from one example.
         fitting = [each for each in fitting if not _is_batch(each.first.binding or {})] or fitting
-        return sorted(fitting, key=lambda each: sum(next(iter(m.values())) for m in each.measures))
+        return sorted(fitting, key=_cost)
 
     def likeliest(self) -> Loaded:
         """For a match on which no verdict hangs."""
@@ -173,6 +173,13 @@ class Binder:
             f"No binding of {self._learner.name} got through a short match. The one that got "
             f"furthest is {shown}, to mend and to type. {error}{failure_in(self._learner.original)}"
         )
+
+
+def _cost(each: Interpretation) -> float:
+    """The first measure, such as the mistakes. Most code hears the labels that it says."""
+    binding = each.first.binding or {}
+    is_mixed = binding.get("says") not in (binding.get("hears"), "sign")
+    return sum(next(iter(match.values())) for match in each.measures) * (1 + is_mixed / 2)
 
 
 def _is_batch(binding: Binding) -> bool:

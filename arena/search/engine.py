@@ -89,7 +89,8 @@ def _conventional(search: Search, found: Found) -> tuple[Counterexample, Params 
         narrower = Search(
             attrs.evolve(job, params={**job.params, **params}, budget=budget, saved=())
         )
-        if isinstance(found.case, Script) and narrower.target(found.target.point).legal(found.case):
+        point = {**found.target.point, **params}
+        if isinstance(found.case, Script) and narrower.target(point).legal(found.case):
             continue
         try:
             _explore(narrower)

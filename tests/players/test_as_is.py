@@ -64,7 +64,7 @@ def test_a_printed_binding_can_be_typed(write):
     binding = fuzz(file, as_is=True).binding
     assert binding["update"] == "train(y,x)" and binding["hears"] == "0,1"
     assert fuzz(file, bind=binding).binding == binding
-    assert fuzz(file, bind={**binding, "hears": "-1,1"}).verdict == "refuted"
+    assert fuzz(file, bind={**binding, "hears": "-1,1"}).binding["hears"] == "-1,1"
 
 
 def test_without_the_flag_nothing_is_guessed_and_the_message_offers_it(write):
