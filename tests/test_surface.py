@@ -71,8 +71,12 @@ def surface():
 
 
 def test_the_public_surface_is_what_was_promised():
-    assert set(surface()) == set(LIST.read_text().splitlines())
+    """An argument that has become optional still keeps its first promise."""
+    now, promised = set(surface()), set(LIST.read_text().splitlines())
+    assert now <= promised <= now | {line.removesuffix(", optional") for line in now}
 
 
 if __name__ == "__main__":
-    LIST.write_text("".join(f"{line}\n" for line in sorted(set(surface()))))
+    LIST.write_text(
+        "".join(f"{line}\n" for line in sorted({*surface(), *LIST.read_text().splitlines()}))
+    )
