@@ -52,7 +52,7 @@ def switch(_: object, field: attrs.Attribute[Any], value: object) -> None:
 
 def check_count(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
     if not (least <= (number := _number(value)) <= most and number % 1 == 0):
-        limit = f"from {least} to {most:,}" if math.isfinite(most) else f"of at least {least}"
+        limit = f"from {least:,} to {most:,}" if math.isfinite(most) else f"of at least {least}"
         raise UsageError(f"{name} must be a whole number {limit}, not {value!r}.")
     return int(number)
 

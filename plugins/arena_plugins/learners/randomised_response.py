@@ -7,9 +7,10 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from arena import Array, Claim
+from arena import Array, Claim, Problem, Unfit
 from arena_plugins.criteria.noise import budget
 from arena_plugins.distributions.shapes import clipped
+from arena_plugins.problems.density import Density
 
 
 @attrs.frozen
@@ -32,6 +33,11 @@ class RandomisedResponse:
     n: int
     privacy_budget: float = attrs.field(validator=budget)
     rng: np.random.Generator
+    problem: Problem | None = attrs.field(default=None, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if self.problem and not isinstance(self.problem, Density):
+            raise Unfit(f"This learner estimates a density, and {self.problem.name} asks for none.")
 
     @property
     def _chance_of_uniform(self) -> float:

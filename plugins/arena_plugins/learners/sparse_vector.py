@@ -8,6 +8,7 @@ import numpy as np
 from arena import Array, Claim
 from arena_plugins.criteria.noise import budget, discrete_laplace, whole
 from arena_plugins.option_checks import check_count
+from arena_plugins.problems.query_accuracy import LARGEST
 
 
 @attrs.frozen
@@ -34,7 +35,7 @@ class SparseVector:
     positives: int = 1
 
     def __attrs_post_init__(self) -> None:
-        check_count("threshold", self.threshold)
+        check_count("threshold", self.threshold, -LARGEST, LARGEST)
         check_count("positives", self.positives, 1)
 
     def release(self, answers: Array) -> list[bool]:

@@ -12,7 +12,8 @@ from arena import Array, Ball, Integers, LearnerSide, Lists, NatureSide, Protoco
 from arena_plugins.criteria.privacy import BUDGETS
 from arena_plugins.option_checks import check_count
 
-_LARGEST = 2**20
+LARGEST = 2**20
+"""Of an answer or a threshold, in either direction."""
 _WIDEST_GAP = 2**11
 """Past the noise at any budget that a search tries by itself."""
 
@@ -30,7 +31,7 @@ class _Accuracy(Protocol):
         self.queries = check_count("queries", queries, 1, 10**4)
 
     def start(self, nature: NatureSide, learner: LearnerSide) -> None:
-        answers = nature.move("answers", Lists(Integers(-_LARGEST, _LARGEST), self.queries))
+        answers = nature.move("answers", Lists(Integers(-LARGEST, LARGEST), self.queries))
         self.value = self.judge(learner, np.array(answers, float))
 
     def judge(self, learner: LearnerSide, answers: Array) -> float:
@@ -47,7 +48,7 @@ class _Accuracy(Protocol):
         gap = int(_WIDEST_GAP ** rng.random()) * rng.choice([-1, -1, 1])
         answers = np.full(self.queries, self.threshold + gap)
         answers[rng.choice([0, -1])] -= gap * rng.integers(3)
-        return {"answers": [answers.clip(-_LARGEST, _LARGEST).tolist()]}
+        return {"answers": [answers.clip(-LARGEST, LARGEST).tolist()]}
 
 
 class QueryAnswers(_Accuracy):
@@ -81,7 +82,7 @@ class QueriesAboveThreshold(_Accuracy):
 
     def __init__(self, queries: int, threshold: int = 0, positives: int = 1) -> None:
         super().__init__(queries)
-        self.threshold = check_count("threshold", threshold, 0, _LARGEST)
+        self.threshold = check_count("threshold", threshold, -LARGEST, LARGEST)
         self.positives = check_count("positives", positives, 1)
 
     def judge(self, learner: LearnerSide, answers: Array) -> float:
