@@ -27,6 +27,7 @@ class RandomisedResponse:
         Claim(
             "E[tv] <= sqrt((n - 1) / m) / 2 * (1 + n / (exp(privacy_budget) - 1))",
             problem="density",
+            where="n >= 2",
         ),
     )
 

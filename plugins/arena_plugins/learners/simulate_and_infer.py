@@ -32,6 +32,7 @@ class SimulateAndInfer:
             "E[tv] <= 2 * sqrt((n - 1) * ceil(n / (2**bits - 1)) / m)",
             problem="density",
             params=_BITS,
+            where="n >= 2",
         ),
     )
 

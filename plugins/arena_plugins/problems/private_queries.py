@@ -11,7 +11,7 @@ from arena_plugins.criteria.noise import changed
 from arena_plugins.criteria.privacy import BUDGETS
 from arena_plugins.option_checks import check_count
 
-_LARGEST = 2**12
+_LARGEST, _DEEPEST = 2**12, 32
 
 
 @attrs.frozen
@@ -47,8 +47,12 @@ class Answers(Space):
         return change
 
     def level(self, rng: np.random.Generator) -> Array:
-        """Mostly ties at a small value, where comparisons are closest."""
-        level = rng.choice([0, 1, 1, 2, int(_LARGEST ** rng.random() ** 2)])
+        """Mostly ties at a small value, where comparisons are closest.
+
+        Below a threshold a long run of negatives is likely, and each adds to the loss.
+        """
+        far = int(_LARGEST ** rng.random() ** 2)
+        level = rng.choice([0, 1, 1, 2, far, -int(_DEEPEST ** rng.random())])
         step = rng.choice([0, 0, 0, 1, int(64 ** rng.random())])
         return np.asarray(level + step * (self._signs(rng) > 0), float)
 
