@@ -25,8 +25,8 @@ from arena.model.unlabelled import DistributionProblem, PropertyProblem
 from arena.protocols.criteria.audit import Audit
 from arena.protocols.roles import build_learner
 from arena.report.runs import Run
-from arena.runtime.playing import play
 from arena.search.fuzzing import fuzz, replay
+from arena.search.playing import play
 
 __all__ = [
     "TOLERANCE",

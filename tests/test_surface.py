@@ -33,18 +33,19 @@ RECORDS += (Assertion, Settings, Transcript, Point, Standing, Entry, Dimensions,
 RECORDS += (FigureSettings,)
 
 
-def arguments(name, function):
+def arguments(name, function, private=()):
     yield name
     for place, each in enumerate(inspect.signature(function).parameters.values()):
         how = "keyword" if each.kind >= each.KEYWORD_ONLY else f"position {place}"
-        if each.name != "self":
+        if each.name != "self" and each.name not in private:
             yield f"{name}({each.name}) {how}" + ", optional" * (each.default is not each.empty)
 
 
 def members(name, kind):
     yield name
     if "__init__" in vars(kind) and not getattr(kind, "_is_protocol", False):
-        yield from arguments(name, kind.__init__)
+        private = [n[1:] for n in inspect.get_annotations(kind) if n.startswith("_")]
+        yield from arguments(name, kind.__init__, private * attrs.has(kind))
     for member in {*vars(kind), *inspect.get_annotations(kind)}:
         if not member.startswith("_"):
             value = vars(kind).get(member)
@@ -63,7 +64,11 @@ def surface():
             else:
                 yield dotted
     for record in RECORDS:
-        yield from (f"field {record.__name__}.{name}" for name in attrs.fields_dict(record))
+        yield from (
+            f"field {record.__name__}.{name}"
+            for name in attrs.fields_dict(record)
+            if name[0] != "_"
+        )
     for name, command in typer.main.get_command(app).commands.items():
         yield from (f"command {name} {flag}" for each in command.params for flag in each.opts)
     for side, kinds in ("learner", LEARNER_METHODS), ("nature", NATURE_METHODS):

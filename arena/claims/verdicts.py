@@ -6,7 +6,7 @@ import shlex
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 
@@ -15,7 +15,7 @@ from arena.claims.evidence import Evidence
 from arena.claims.parameters import show_params
 from arena.model.errors import Side
 from arena.model.numbers import Interval
-from arena.model.records import Params
+from arena.model.records import Match, Params
 from arena.model.showing import number, show_binding
 
 Verdict = Literal["not-refuted", "refuted", "error", "fault", "played", "skipped"]
@@ -91,6 +91,10 @@ class Result(Printable):
     notes: tuple[str, ...] = ()
     binding: Mapping[str, str] | None = None
     """How code that was taken as it is was called. `bind=` takes it."""
+    match: Match | None = attrs.field(default=None, eq=False, metadata={"json": False})
+    """The counterexample as it was played. Of a claim about many trials, a failing one."""
+    _example: Any = attrs.field(default=None, eq=False, metadata={"json": False})
+    """All that a replay needs, also where no file was written."""
 
     def __str__(self) -> str:
         return describe_result(self)

@@ -16,8 +16,8 @@ from arena.protocols.recorded import DataJob
 from arena.report.documents import plain
 from arena.report.matches import LISTED_NUMBERS, data_document, describe_match, match_document
 from arena.runtime import compiled as numba
-from arena.runtime import playing
 from arena.runtime.workers import DATA_TIMEOUT, DEFAULT_TIMEOUT, WorkerPool
+from arena.search import playing
 
 
 def play(

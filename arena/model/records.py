@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -79,3 +80,52 @@ class Match:
     seconds: float = 0.0
     """The learner's own time, over all its rounds or for its fit."""
     notes: tuple[str, ...] = ()
+    _running: Mapping[str, Array] = attrs.field(factory=dict, repr=False)
+    """The measures after every round, where that is known."""
+    _scene: Mapping[str, Any] = attrs.field(factory=dict, repr=False)
+    """What else a picture needs. protocols/scenes.py lists the keys."""
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        """Each move, answer and running measure, with a row for each round.
+
+        Of a statistical match, a row for each example, or each cell of the distribution.
+        """
+        if isinstance(played := self.transcript, Transcript):
+            X = played.X.toarray() if hasattr(played.X, "toarray") else played.X
+            found = {"x": X, "prediction": played.predictions, "y": played.y}
+        elif "cells" in self._scene:
+            return dict(self._scene["cells"])
+        else:
+            rounds = list(played or ()) or [self.opening] * (not self.curves)
+            names = dict.fromkeys(name for each in rounds for name in each)
+            found = {name: _stacked([each.get(name) for each in rounds]) for name in names}
+        if not self.curves:
+            return found
+        at = self.curves["round"]
+        rows = np.arange(1, at[-1] + 1) if found else at
+        for name in (name for name in self.curves if name != "round"):
+            read = np.full(len(rows), np.nan)
+            read[rows.searchsorted(at)] = self.curves[name]
+            found[f"total {name}" if name in found else name] = self._running.get(name, read)
+        return {"round": rows, **found}
+
+    def table(self) -> dict[str, Array]:
+        """`arrays` as columns that `pandas.DataFrame` takes: a vector x gives x[0], x[1] and so on.
+
+        In a long match under a Protocol, the measures are NaN in rounds where they were not read.
+        """
+        columns: dict[str, Array] = {}
+        for name, array in self.arrays.items():
+            flat = array.reshape(len(array), -1)
+            labels = (f"{name}{list(index)}" for index in np.ndindex(array.shape[1:]))
+            columns |= dict(zip(labels if array.ndim > 1 else [name], flat.T, strict=True))
+        return columns
+
+
+def _stacked(values: list[Any]) -> Array:
+    """Of numbers if they all have one shape, and else of objects."""
+    with contextlib.suppress(ValueError):
+        if (array := np.array(values)).dtype.kind in "biuf":
+            return array
+    return np.fromiter(values, object)

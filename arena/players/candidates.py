@@ -251,7 +251,7 @@ class Candidates:
         """A class's own declaration, or else the problem's labels first."""
         declared = getattr(self.owner, "labels", None)
         is_declared = isinstance(declared, tuple | list) and sorted(declared) in ([0, 1], [-1, 1])
-        low = min((is_declared and declared) or getattr(self.problem, "labels", [0]))
+        low = min((is_declared and declared) or getattr(self.problem, "labels", None) or [0])
         return sorted(CHOICES["hears"], key=lambda each: (each[0] == "-") != (low < 0))[
             : 2 - is_declared
         ]

@@ -179,7 +179,8 @@ def _cost(each: Interpretation) -> float:
     """The first measure, such as the mistakes. Most code hears the labels that it says."""
     binding = each.first.binding or {}
     is_mixed = binding.get("says") not in (binding.get("hears"), "sign")
-    return sum(next(iter(match.values())) for match in each.measures) * (1 + is_mixed / 2)
+    total = sum(next(iter(match.values())) for match in each.measures)
+    return total + is_mixed * (abs(total) + _MATCHES)
 
 
 def _is_batch(binding: Binding) -> bool:

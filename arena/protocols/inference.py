@@ -29,8 +29,8 @@ class Inference(Protocol, abc.ABC):
 
     def start(self, nature: NatureSide, learner: LearnerSide) -> None:
         self.P = nature.move("distribution", self.space)
-        samples = [sampler.draw(self.m, self.rng) for sampler in self.P.samplers]
-        self.answer = learner.ask(self.methods[0], USUAL, *samples)
+        self.samples = [sampler.draw(self.m, self.rng) for sampler in self.P.samplers]
+        self.answer = learner.ask(self.methods[0], USUAL, *self.samples)
         meter.steps += 4 + min(self.m, self.P.p.size) / 60 + self.P.p.size / 1000
 
     def intervals(self) -> dict[str, Interval]:

@@ -15,12 +15,18 @@ from arena.protocols.traces import marks
 
 _READINGS = 24
 """Each reading of the measures may cost as much as the match, so a long one gets only so many."""
+_MOST_READINGS = 2000
 
 
-def whole_match(referee: Referee, params: Params, rounds: int, transcript: bool) -> Match:
+def whole_match(
+    referee: Referee, params: Params, rounds: int, transcript: bool, *, closely: bool = False
+) -> Match:
+    """`closely` reads the measures after every round, unless the match is very long."""
     at, readings, events = marks(rounds) if rounds else np.zeros(1, int), [], referee.events
     assert events is not None
-    if rounds > len(at):
+    if closely and 0 < rounds <= _MOST_READINGS:
+        at = np.arange(1, rounds + 1)
+    elif rounds > len(at):
         spread = np.r_[np.geomspace(1, rounds, _READINGS), np.linspace(1, rounds, _READINGS // 2)]
         at = np.unique(spread.round().astype(np.int64))
     with _seldom_collecting():

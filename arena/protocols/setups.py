@@ -342,6 +342,17 @@ class Setup:
     def replay(self, script: Script, seed: int) -> Match:
         return self._whole_match(Referee(self, Scripted(script), seed, record=True), True)
 
+    def shown(self, script: Script, seed: int) -> Match:
+        """The match of a counterexample, read after every round, and with its scene."""
+        referee = Referee(self, Scripted(script, 0), seed, record=True, tells=True)
+        with self._blaming(script):
+            match = whole_match(referee, self.params, script.rounds, True, closely=True)
+        events = [event for each in referee.events or () for event in each]
+        return attrs.evolve(match, scene=self._scene(events), answer=referee.answer)
+
+    def _scene(self, events: Sequence[Event]) -> dict[str, Any]:
+        return {}
+
     def _whole_match(self, referee: Referee, transcript: bool) -> Match:
         with self._blaming(None):
             return whole_match(

@@ -113,6 +113,16 @@ class Statistical(NotesSetup, abc.ABC):
             referee = Referee(self, Scripted(self._chosen(player)), seed)
         else:
             referee = self._referee(player, nature.style, seed)
+        match = self._match(referee, transcript)
+        return attrs.evolve(match, notes=match.notes + player.notes)
+
+    def shown(self, script: Script, seed: int) -> Match:
+        return self._match(Referee(self, Scripted(script), seed), True)
+
+    def _scene_of(self, played: Any) -> dict[str, Any]:
+        return {}
+
+    def _match(self, referee: Referee, transcript: bool) -> Match:
         referee.play(0)
         played: Any = referee.protocol
         return Match(
@@ -126,7 +136,8 @@ class Statistical(NotesSetup, abc.ABC):
             answer=self._original(referee),
             proper=self._is_proper(played.answer) if transcript else None,
             seconds=referee.seconds,
-            notes=referee.player.notes + player.notes,
+            notes=referee.player.notes,
+            scene=self._scene_of(played) if transcript else {},
         )
 
     def _original(self, referee: Referee) -> Any:
@@ -220,6 +231,13 @@ class InferenceSetup(Statistical):
     def _original(self, referee: Referee) -> Any:
         assert isinstance(referee.player, _Keeping)
         return referee.player.original
+
+    def _scene_of(self, played: Any) -> dict[str, Any]:
+        rows, cells = played.P.p.reshape(self.problem.sources, -1), dict[str, Array]()
+        for prefix, p, sample in zip(("", "second "), rows, played.samples, strict=False):
+            cells |= {f"{prefix}probability": p, f"{prefix}count": sample.counts.ravel()}
+        estimate = {"estimate": played.answer.ravel()} if self.role.name == "estimate" else {}
+        return {"cells": {"cell": np.arange(rows.shape[1]), **cells, **estimate}}
 
     def clutter(self, script: Script) -> tuple[float, ...]:
         return (levels(instance(script).p),)

@@ -50,7 +50,9 @@ class Standing(Result):
     """For a claim that was not refuted, the tightest instance that is not trivial."""
 
     def settled_by(self, result: Result) -> Standing:
-        found = attrs.asdict(result, recurse=False)
+        found = attrs.asdict(
+            result, recurse=False, filter=lambda f, _: f.metadata.get("json", True)
+        )
         found.update(learner=self.learner, notes=self.notes + result.notes)
         near = result.coverage if result.verdict == "not-refuted" else None
         return attrs.evolve(self, **found, closest=near.closest if near else None)

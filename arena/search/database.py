@@ -12,6 +12,7 @@ from typing import Any
 
 import attrs
 
+from arena.claims.verdicts import Findings, Result
 from arena.data.structuring import read_text, structure, write_text
 from arena.model.errors import ArenaError, UsageError
 from arena.players.plugins import Kind, Plugin, split_path
@@ -158,6 +159,33 @@ def save(example: Counterexample, message: str, folder: Path) -> Path:
     return path
 
 
+def names_one(thing: object) -> bool:
+    is_file = isinstance(thing, str | os.PathLike) and os.fspath(thing).endswith(".json")
+    return is_file or isinstance(thing, Result | Findings | Mapping)
+
+
+def find(
+    thing: Any, learner: Plugin | None, problem: Plugin | None, options: Mapping[str, Any] | None
+) -> Counterexample:
+    """From a file, from its content, or from a result."""
+    if isinstance(thing, Mapping):
+        return _read(dict(thing), Path("the counterexample"), learner, problem, options)
+    if not isinstance(thing, Result | Findings):
+        return load(Path(thing), learner, problem, options)
+    results = [thing] if isinstance(thing, Result) else thing.results
+    if len(found := [each._example for each in results if each._example]) != 1:
+        raise UsageError(f"One counterexample is due, and the result holds {len(found)}.")
+    example: Counterexample = found[0]
+    is_same = learner is None or (learner.source, options or {}) == (example.learner.source, {})
+    other = Plugin.of("learner", example.learner if is_same else learner, options)
+    if example.learner.binding and not is_same:
+        other = other.as_it_is()
+    is_original = is_same and not options and not (learner and learner.file)
+    return attrs.evolve(
+        example, learner=other, problem=problem or example.problem, is_original=is_original
+    )
+
+
 def load(
     path: Path,
     learner: Plugin | None = None,
@@ -169,6 +197,16 @@ def load(
         content = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not a counterexample: it is not JSON ({error}).") from None
+    return _read(content, path, learner, problem, options)
+
+
+def _read(
+    content: Any,
+    path: Path,
+    learner: Plugin | None,
+    problem: Plugin | None,
+    options: Mapping[str, Any] | None,
+) -> Counterexample:
     if not isinstance(content, dict) or "format" not in content:
         raise UsageError(f"{path} is not a counterexample: it has no `format`.")
     if content["format"] != FORMAT:

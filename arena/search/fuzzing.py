@@ -6,6 +6,7 @@ import contextlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -219,6 +220,7 @@ def _attack(pool: WorkerPool, job: Job, folder: Path | None, alone: bool) -> Res
     finally:
         for worker in filter(None, (searcher, fresh)):
             worker.stop()
+    result = attrs.evolve(result, example=outcome.counterexample if stands else None)
     if folder and stands:
         path = database.save(outcome.counterexample, result.message, folder)
         if job.learner.address is None:
@@ -248,7 +250,7 @@ def _confirmed(outcome: Outcome, replayed: Result) -> tuple[Result, bool]:
 
 
 def replay(
-    file: str | os.PathLike[str],
+    file: str | os.PathLike[str] | Result | Findings | Mapping[str, Any],
     *,
     learner: object = None,
     problem: object = None,
@@ -257,9 +259,12 @@ def replay(
     as_is: bool = False,
     bind: Mapping[str, str] | None = None,
 ) -> Result:
-    """Play a counterexample again in a fresh process, on its own learner or on a mended one."""
-    example = database.load(
-        Path(file),
+    """Play a counterexample again in a fresh process, on its own learner or on a mended one.
+
+    `file` may also be a result that holds a counterexample, or a file's content.
+    """
+    example = database.find(
+        file,
         None if learner is None else Plugin.of("learner", learner),
         None if problem is None else Plugin.of("problem", problem),
         options,
@@ -267,6 +272,6 @@ def replay(
     example = attrs.evolve(example, learner=example.learner.as_it_is(as_is, bind))
     with WorkerPool(1, timeout) as pool:
         try:
-            return pool.run(rerun_as_is, example)
+            return attrs.evolve(pool.run(rerun_as_is, example), example=example)
         except Fault as fault:
             return example.job.faulted(fault, params=example.params)

@@ -13,6 +13,7 @@ from arena.claims.expressions import Condition
 from arena.claims.parameters import show_params
 from arena.claims.verdicts import Result, Story
 from arena.model.errors import BrokenPromise, Fault, Undecided, UsageError
+from arena.model.records import Match
 from arena.model.scripts import Script
 from arena.model.showing import number
 from arena.players.calls import reporting_rules
@@ -20,9 +21,11 @@ from arena.protocols.traces import Trace
 from arena.search.auditing import Point, retested
 from arena.search.context import Search
 from arena.search.jobs import Counterexample, Strategy
+from arena.search.showing import exhibit, exhibit_audit, exhibit_trials, failing_trial, match_of
 from arena.search.target import Found, Target
 from arena.search.trials import Trials
 
+_SHOWN = 200
 _AUDITS = 3
 """In so many trials, a risk that Nature states is tested against its own examples."""
 
@@ -44,7 +47,9 @@ def rerun(example: Counterexample) -> Result:
         except Found as found:
             assert found.fault is not None
             story = _story(found.target, found.case, found.seed, hangs=found.fault.cause == "hang")
-            return job.faulted(found.fault, story=story, **_details(trials, example))
+            is_dear = found.fault.cause.startswith(("hang", "MemoryError"))
+            match = None if is_dear else exhibit(found.target, found.case, found.seed)
+            return job.faulted(found.fault, story=story, match=match, **_details(trials, example))
     except Fault as fault:
         return job.faulted(fault, params=example.params)
     except BrokenPromise as error:
@@ -54,6 +59,23 @@ def rerun(example: Counterexample) -> Result:
         raise UsageError(
             f"The counterexample cannot be judged: {str(error).rstrip('.')}."
         ) from None
+
+
+@reporting_rules()
+def play_again(example: Counterexample) -> Match:
+    """In this process, so that a debugger can stop in it. Of many trials, a failing one."""
+    search = Search(example.job)
+    target = search.target(search.space.grid.only_point())
+    trials, seed = Trials(search, target, search.case_of(example, target)), example.seed
+    try:
+        if example.trials and search.is_average:
+            values = list(itertools.islice(trials.observations(seed), min(example.trials, _SHOWN)))
+            return match_of(target, *failing_trial(trials, seed, values))
+        script = trials.case if isinstance(trials.case, Script) else trials.play(seed).script
+        return match_of(target, script, seed)
+    except Found as found:
+        assert found.fault is not None
+        raise found.fault from found.fault.__cause__
 
 
 def replayed(trials: Trials, example: Counterexample) -> Trace:
@@ -94,7 +116,8 @@ def _once(trials: Trials, example: Counterexample) -> Result:
     target, job, trace = trials.target, example.job, replayed(trials, example)
     script = trace.script if target.longest or not trace.pinned else trials.case
     details = _details(trials, example) | {
-        "story": _story(target, script, example.seed, trace.witness)
+        "story": _story(target, script, example.seed, trace.witness),
+        "match": exhibit(target, script, example.seed),
     }
     is_plain = "T" not in parse_claim(example.claim).names and trace.script.rounds == target.T
     stored = trials.case if isinstance(trials.case, Script) and not example.is_original else None
@@ -119,11 +142,12 @@ def _on_average(trials: Trials, example: Counterexample) -> Result:
     """The same trials confirm the same learner. Another learner is given twice as many."""
     target, claim = trials.target, trials.target.statement
     assert example.trials and example.alpha and isinstance(claim, OnAverage)
-    test = trials.test(example.alpha)
+    test, values = trials.test(example.alpha), []
     for value in itertools.islice(
         trials.observations(example.seed, _AUDITS), 2 * example.trials + 100
     ):
         test.add(value)
+        values.append(value)
         if test.refutes:
             break
     if trials.last is None:
@@ -131,6 +155,7 @@ def _on_average(trials: Trials, example: Counterexample) -> Result:
     details = _details(trials, example) | {"evidence": (evidence := test.evidence())}
     shown = trials.case if isinstance(trials.case, Strategy) else trials.last.script
     details["story"] = _story(target, shown, None, trials.last.witness)
+    details["match"] = exhibit_trials(trials, example.seed, values)
     what = "probability" if isinstance(claim.quantity, Condition) else "mean"
     message = f"{_at(example)}{what} {_in_words(evidence)}"
     if not test.refutes:
@@ -143,11 +168,11 @@ def _on_average(trials: Trials, example: Counterexample) -> Result:
 
 def _audited(trials: Trials, example: Counterexample) -> Result:
     assert example.trials and example.alpha and isinstance(trials.case, Script)
-    test, story, numerical = retested(
-        Point(trials.target), trials.case, example.seed, example.trials, example.alpha
-    )
+    point, script, seed = Point(trials.target), trials.case, example.seed
+    test, story, numerical = retested(point, script, seed, example.trials, example.alpha)
     evidence = attrs.evolve(test.evidence(), bound=round(test.loss, 7))
     details = _details(trials, example) | {"evidence": evidence, "story": story}
+    details["match"] = exhibit_audit(point, script, seed, evidence.interval.low)
     message = (
         f"{_at(example)}a loss of at least {evidence.interval.low:.4g}, against "
         f"{evidence.bound:.4g}, from {test.trials:,} fresh runs on each input "

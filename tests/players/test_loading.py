@@ -10,9 +10,9 @@ import sys
 import nbformat
 import numpy as np
 import pytest
-from conftest import ELIMINATION
 
 import arena
+from conftest import ELIMINATION
 
 SETTING = {"problem": "monotone-conjunctions", "params": {"d": 3, "T": 50}}
 STATE = "class State:\n    def __init__(self, d):\n        self.kept = set(range(d))\n"

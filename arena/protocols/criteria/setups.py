@@ -33,7 +33,8 @@ from arena.protocols.game import ANY_MOVE, Plugged, script_of
 from arena.protocols.inference import InferringPlayer
 from arena.protocols.learners import FittingPlayer
 from arena.protocols.movers import Scripted
-from arena.protocols.referee import Referee
+from arena.protocols.referee import Event, Referee
+from arena.protocols.scenes import portable
 from arena.protocols.setups import Opponent, Setup
 from arena.protocols.sources import Distributions, Source
 from arena.protocols.statistical import STORED_NUMBERS
@@ -163,6 +164,17 @@ class CriterionSetup(Setup):
             answer=referee.answer,
             witness=getattr(moves[0][1], "witness", None),
         )
+
+    def shown(self, script: Script, seed: int) -> Match:
+        match = super().shown(script, seed)
+        words = {name: _in_words(value, space) for name, value, space in script.opening}
+        return attrs.evolve(match, protocol="batch", opening=words, transcript=None)
+
+    def _scene(self, events: Sequence[Event]) -> dict[str, Any]:
+        P = next(value for kind, _, value, _ in events if kind == "move")
+        given: Any = next((value for kind, _, value, _ in events if kind == "told"), [])
+        arrays = [portable(getattr(each, "counts", each)) for each in given]
+        return {"distribution": portable(getattr(P, "p", P)), "given": arrays}
 
     # Nature's moves
 

@@ -88,6 +88,7 @@ class Scoreboard:
         self._scored, self._marks = 0, marks(rounds)
         self._curves: dict[str, list[Array]] = {}
         self._kept: list[Transcript] | None = [] if keep_transcript else None
+        self._gains: list[dict[str, Array]] = []
         self._held: list[Transcript] = []
         self._adds_up: bool | None = scores_itself(problem) or None
 
@@ -111,6 +112,7 @@ class Scoreboard:
         first, last = self._marks.searchsorted([self._scored + 1, self._scored + len(block) + 1])
         marked = self._marks[first:last] - self._scored - 1
         gains = self.problem.gains(self._state, block.X, block.y, block.predictions)
+        self._gains += [gains] * (self._kept is not None)
         for name, gain in gains.items():
             before = self.totals.get(name, 0)
             if len(marked):
@@ -121,6 +123,11 @@ class Scoreboard:
     def curves(self) -> dict[str, Array]:
         curves = {name: np.concatenate(parts) for name, parts in self._curves.items()}
         return {"round": self._marks, **curves}
+
+    def running(self) -> dict[str, Array]:
+        """The totals after every round, if the transcript is kept."""
+        names = self._gains[0] if self._gains else ()
+        return {n: np.concatenate([each[n] for each in self._gains]).cumsum() for n in names}
 
     def transcript(self) -> Transcript | None:
         return _joined(self._kept) if self._kept else None

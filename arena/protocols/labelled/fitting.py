@@ -14,7 +14,7 @@ from arena.model.distributions import FiniteDistribution
 from arena.model.errors import BrokenPromise
 from arena.model.labelled import LabelledProblem
 from arena.model.numbers import Array, is_fine_grained
-from arena.model.records import Moves, Params, join
+from arena.model.records import Match, Moves, Params, join
 from arena.model.scripts import Script, clutter
 from arena.model.seeds import stream
 from arena.players.calls import Player
@@ -26,6 +26,7 @@ from arena.protocols.labelled.examples import read_blocks, show_examples, stored
 from arena.protocols.learners import FittingPlayer
 from arena.protocols.online import read_examples
 from arena.protocols.referee import Referee
+from arena.protocols.scenes import regions
 from arena.protocols.sources import Distributions, Source, merged
 from arena.protocols.statistical import STORED_NUMBERS, Statistical, instance
 from arena.protocols.traces import Trace
@@ -58,6 +59,16 @@ class BatchSetup(Statistical):
 
     def _is_proper(self, answer: Any) -> bool | None:
         return self.problem.is_proper(answer)
+
+    def shown(self, script: Script, seed: int) -> Match:
+        match = super().shown(script, seed)
+        source, answer = instance(script), match.answer
+        X = source.support.X if source.support else match.transcript.X
+        scene = regions(self.problem, X, {0: answer.predict}, source.witness)
+        if source.support:
+            columns = X, source.support.y, source.distribution.weights, answer.predict(X)
+            scene["support"] = dict(zip(("x", "y", "weight", "prediction"), columns, strict=True))
+        return attrs.evolve(match, scene=scene)
 
     def _answers(self, referee: Referee) -> Array:
         assert isinstance(referee.protocol, Batch)

@@ -32,6 +32,7 @@ from arena.protocols.labelled.tree import ExampleTree
 from arena.protocols.learners import OnlinePlayer
 from arena.protocols.online import Adaptive, Online, read_examples, totals
 from arena.protocols.referee import Referee
+from arena.protocols.scenes import regions
 from arena.protocols.setups import Opponent
 from arena.protocols.statistical import NotesSetup
 from arena.protocols.traces import Trace
@@ -39,6 +40,8 @@ from arena.protocols.trees import Tree
 
 _COLUMNS = ("round", "x", "predicted", "label", "")
 _MOST_ROUNDS = 2_000_000
+_STAGES = 4
+"""A picture shows the learner's boundary before so many of the rounds."""
 _REFEREED_ROUND = 9
 """The steps of a round in which each move is checked apart."""
 
@@ -151,11 +154,38 @@ class OnlineSetup(NotesSetup):
             params=self.params,
             measures=scores.totals,
             curves=scores.curves(),
+            running=scores.running(),
             transcript=scores.transcript(),
             witness=self.problem.witness(state),
             learner=learner.instance,
             seconds=seconds,
             notes=learner.notes + player.notes,
+        )
+
+    def shown(self, script: Script, seed: int) -> Match:
+        script, learner = self.checked(script), self.player(seed)
+        (X, y), at = script.columns, np.arange(1, script.rounds + 1)
+        with self._blaming(script):
+            predictions = learner.play(X, y)
+        gains = self.problem.gains(self.problem.start(), X, y, predictions)
+        running = {name: gain.cumsum() for name, gain in gains.items()}
+
+        def after(t: int, inputs: Array) -> list[float]:
+            (other := self.player(seed)).play(X[:t], y[:t])
+            return list(map(other.predict, inputs))
+
+        stages = np.linspace(0, len(y) - 1, _STAGES).round().astype(int).tolist()
+        predictors = {t: functools.partial(after, t) for t in stages}
+        return Match(
+            protocol="online",
+            params=self.params,
+            measures=totals(gains),
+            curves={"round": at, **running},
+            running=running,
+            transcript=Transcript(X, predictions, y),
+            witness=script.hint,
+            learner=learner.instance,
+            scene=regions(self.problem, X, predictors, self.concepts and script.hint),
         )
 
     def tree(self, seed: int, names: Sequence[str]) -> Tree:

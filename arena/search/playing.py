@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import functools
-import numbers
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import attrs
-import numpy as np
 
 from arena.data.reading import Reading
 from arena.model.errors import UsageError
@@ -21,6 +19,9 @@ from arena.protocols.roles import roles_of
 from arena.runtime import compiled as numba
 from arena.runtime.pairing import Pairing
 from arena.runtime.workers import WorkerPool
+from arena.search import database
+from arena.search.replay import play_again
+from arena.search.showing import portable_match
 
 
 def play(
@@ -47,6 +48,8 @@ def play(
 ) -> Match:
     """Play one match, against a Nature or against `data`. `T` and `m` are 100 unless given.
 
+    A counterexample, as a file or a result, may be the Nature. It brings its own problem and coins.
+
     `data` is a path, a pair `(X, y)`, or a table such as a DataFrame. The keywords from `label` to
     `holdout` go with it, and columns go by name, or by number from 1.
 
@@ -62,7 +65,12 @@ def play(
     check_opponent(nature, problem, reading, holdout)
     learner = Plugin.of("learner", learner).as_it_is(as_is, bind)
     rules = None if problem is None else Plugin.of("problem", problem)
-    if data is None:
+    if database.names_one(nature):
+        if params or protocol:
+            raise UsageError("A counterexample brings its own parameters and protocol.")
+        example = database.find(nature, learner, rules, options)
+        match = functools.partial(play_again, example)
+    elif data is None:
         players = learner, Plugin.of("nature", nature)
         arguments = *players, rules, params, options, protocol, compiled
         match = functools.partial(_against_nature, arguments, seed, transcript)
@@ -92,7 +100,7 @@ def check_opponent(nature: object, problem: object, reading: Reading, holdout: f
         raise UsageError(
             "--label, --text, --positive, --drop, --header and --holdout go with --data."
         )
-    if nature is not None and problem is None:
+    if nature is not None and problem is None and not database.names_one(nature):
         raise UsageError("A match needs a problem: give --problem.")
 
 
@@ -110,11 +118,7 @@ def _against_data(job: DataJob) -> Match:
 
 
 def _portable(play: Callable[[], Match]) -> Match:
-    """No object of a plugin's can leave a worker."""
-    match = play()
-    answer = match.answer if isinstance(match.answer, np.ndarray | numbers.Real) else None
-    witness = None if match.witness is None else str(match.witness)
-    return attrs.evolve(match, learner=None, answer=answer, witness=witness)
+    return portable_match(play())
 
 
 def pair(

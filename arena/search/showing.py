@@ -1,0 +1,123 @@
+"""A counterexample as data: its match, or of many trials a failing one, with the claim's sides."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from arena.claims.claim import Always, OnAverage
+from arena.claims.events import Event
+from arena.model.errors import ArenaError, Fault
+from arena.model.records import Match
+from arena.model.scripts import Script
+from arena.model.seeds import derive, stream
+from arena.protocols.scenes import portable
+from arena.search.auditing import Point
+from arena.search.target import Found, Target
+from arena.search.trials import Trials
+
+_RUNS = 2000
+_MOST_NUMBERS = 10**7
+"""A larger match does not leave its worker."""
+
+
+def match_of(target: Target, script: Script, seed: int) -> Match:
+    """In this process, with the learner's own objects. Raises the learner's `Fault`."""
+    match = target.setup.shown(script, seed)
+    claim, scene = target.statement, {**match._scene, "claim": target.job.claim}
+    at = match.curves.get("round", np.zeros(1, int))
+    if isinstance(claim, Always) and target.objective:
+        curves = {n: np.array([value]) for n, value in match.measures.items()} | dict(match.curves)
+        with contextlib.suppress(KeyError):
+            value, bound = target.objective.sides(curves | {"T": target.T or at})
+            last = {name: curve[-1:] for name, curve in curves.items()} | {"T": at[-1:]}
+            comparisons = claim.condition.comparisons
+            worst = max(
+                comparisons, key=lambda c: np.max(c.small.curve(last) - c.large.curve(last))
+            )
+            texts = worst.small.text, worst.large.text
+            scene["sides"] = {"round": at, "value": value, "bound": bound, "texts": texts}
+    elif isinstance(claim, OnAverage):
+        texts = claim.quantity.text, claim.bound.text
+        scene["sides"] = {"round": at, "bound": claim.bound.value({}), "texts": texts}
+    return attrs.evolve(match, scene=scene)
+
+
+def portable_match(match: Match) -> Match:
+    """No object of a plugin's can leave a worker."""
+    is_listed = isinstance(match.transcript, Sequence)
+    rounds = (
+        [{n: portable(v) for n, v in each.items()} for each in match.transcript]
+        if is_listed
+        else ()
+    )
+    return attrs.evolve(
+        match,
+        transcript=rounds if is_listed else match.transcript,
+        opening={name: portable(value) for name, value in match.opening.items()},
+        learner=None,
+        answer=portable(match.answer),
+        witness=None if match.witness is None else str(match.witness),
+    )
+
+
+def exhibit(target: Target, script: Any, seed: int, **scene: Any) -> Match | None:
+    """Up to the round in which the learner fails, if it does."""
+    if not isinstance(script, Script) or sum(c.size for c in script.columns) > _MOST_NUMBERS:
+        return None
+    with contextlib.suppress(ArenaError):
+        try:
+            match = match_of(target, script, seed)
+        except Fault:
+            if script.rounds < 2:
+                return None
+            match = match_of(target, script.take(slice(-1)), seed)
+        return portable_match(attrs.evolve(match, scene={**match._scene, **scene}))
+    return None
+
+
+def failing_trial(trials: Trials, seed: int, values: Sequence[float]) -> tuple[Script, int]:
+    """Of the trials that are past the bound, the middle one: a typical failure, and no extreme."""
+    claim = trials.target.statement
+    assert isinstance(claim, OnAverage)
+    excess = (np.array(values) - claim.bound.value({})) * (1 if claim.upper else -1)
+    order = np.argsort(-excess, kind="stable")
+    seed = derive(seed, int(order[(excess > 0).sum() // 2]))
+    stored = trials.target.setup.as_stored(trials.case) if isinstance(trials.case, Script) else None
+    return trials.play(seed, script=stored).script, seed
+
+
+def exhibit_trials(trials: Trials, seed: int, values: Sequence[float]) -> Match | None:
+    with contextlib.suppress(ArenaError, Found):
+        shown = failing_trial(trials, seed, values)
+        return exhibit(trials.target, *shown, trials=np.array(values))
+    return None
+
+
+def exhibit_audit(point: Point, script: Script, seed: int, loss: float) -> Match:
+    """Further runs on both inputs, as the event sees them."""
+    (pair, event), scene = point.read(script), dict[str, Any]()
+    runs = max(16, min(_RUNS, int(100 * _RUNS / point.steps_a_run)))
+    for side, given in zip(("first", "second"), pair, strict=True):
+        outputs = point.outputs(given, itertools.repeat(stream(seed, "shown", side), runs))
+        features = [outputs.values(cut.feature) for cut in event.cuts]
+        scene[side] = {
+            "features": features,
+            "hits": event.hits(outputs),
+            "outputs": outputs.numbers,
+        }
+    cuts = [(Event((c,)).in_words(point.is_scalar), c.above, c.threshold) for c in event.cuts]
+    rows = {"input": np.repeat(list(scene), runs)}
+    rows["in the event"] = np.concatenate([each["hits"] for each in scene.values()])
+    return Match(
+        protocol="audit",
+        params=point.target.setup.params,
+        measures={"privacy": loss},
+        opening={"neighbours": point.space.show(pair), "event": event.in_words(point.is_scalar)},
+        scene={"claim": point.target.job.claim, "audit": scene | {"cuts": cuts}, "cells": rows},
+    )
