@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
@@ -138,12 +139,10 @@ def fitting_roles(
 
 def agree(roles: list[Role], nature: Loaded) -> tuple[Role, str]:
     """The first of the roles that this Nature can face, and its style there."""
-    try:
-        return roles[0], roles[0].style_of(nature)
-    except Misfit:
-        if len(roles) == 1:
-            raise
-        return agree(roles[1:], nature)
+    for role in roles:
+        with contextlib.suppress(Misfit):
+            return role, role.style_of(nature)
+    return roles[0], roles[0].style_of(nature)
 
 
 def default_sizes(role: Role, named: Collection[str]) -> dict[str, int]:
