@@ -8,11 +8,21 @@ from typing import Any
 import attrs
 import numpy as np
 
-from arena import Array, UsageError
+from arena import Array, Claim, UsageError
 from arena_plugins.option_checks import check_positive
 
 _WIDEST = 1e12
 """Noise of this scale is still far below 2**53, where floats begin to skip whole numbers."""
+
+
+def private(problem: str, **sizes: object) -> Claim:
+    """A mechanism's claim to keep its budget. That is so at any sizes, and is tested at these.
+
+    An audit needs thousands of runs at each point, so it does more at a few than at many.
+    """
+    return Claim(
+        "privacy <= privacy_budget", problem=problem, params={"privacy_budget": 1, **sizes}
+    )
 
 
 def budget(_: object, field: attrs.Attribute[Any], value: object) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena import Array, Claim
 from arena_plugins.concepts.rows import Row, errors
-from arena_plugins.criteria.noise import budget
+from arena_plugins.criteria.noise import budget, private
 from arena_plugins.learners.erm import INTERVALS, EmpiricalRiskMinimizer
 
 _L = "2 * log(2 * size / delta)"
@@ -24,7 +24,7 @@ class ExponentialMechanism(EmpiricalRiskMinimizer):
     """
 
     claims: ClassVar = (
-        Claim("privacy <= privacy_budget", problem="agnostic-finite", params={"table": INTERVALS}),
+        private("agnostic-finite", table=INTERVALS, m=3),
         Claim(
             f"P[excess_risk > sqrt({_L} / m) + {_L} / (privacy_budget * m)] <= delta",
             problem="agnostic-finite",

@@ -8,10 +8,8 @@ import attrs
 import numpy as np
 
 from arena import Array, Claim
-from arena_plugins.criteria.noise import budget, changed, whole
+from arena_plugins.criteria.noise import budget, changed, private, whole
 from arena_plugins.option_checks import fraction
-
-_DELTAS = {"privacy_delta": [0.1, 0.001]}
 
 
 @attrs.frozen
@@ -24,12 +22,12 @@ class GaussianMechanism:
     """
 
     claims: ClassVar = (
-        Claim("privacy <= privacy_budget", problem="private-queries", params=_DELTAS),
+        private("private-queries", queries=3, privacy_delta=0.05),
         Claim(
             "E[error] <= sqrt(queries) * (sqrt(2 * log(1 / privacy_delta)) / privacy_budget "
             "+ 1 / sqrt(2 * privacy_budget))",
             problem="query-answers",
-            params=_DELTAS,
+            params={"privacy_delta": [0.1, 0.001]},
         ),
     )
 

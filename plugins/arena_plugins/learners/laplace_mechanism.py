@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from arena import Array, Claim
-from arena_plugins.criteria.noise import budget, changed, discrete_laplace, whole
+from arena_plugins.criteria.noise import budget, changed, discrete_laplace, private, whole
 
 
 @attrs.frozen
@@ -18,8 +18,8 @@ class LaplaceMechanism:
     """
 
     claims: ClassVar = (
-        Claim("privacy <= privacy_budget", problem="private-queries"),
-        Claim("privacy <= privacy_budget", problem="private-queries", params={"neighbours": "one"}),
+        private("private-queries", queries=2),
+        private("private-queries", queries=3, neighbours="one"),
         Claim("E[error] <= queries / privacy_budget", problem="query-answers"),
     )
 

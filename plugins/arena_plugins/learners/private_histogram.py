@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from arena import Array, Claim
-from arena_plugins.criteria.noise import budget, discrete_laplace
+from arena_plugins.criteria.noise import budget, discrete_laplace, private
 from arena_plugins.distributions.counts import Observed, counts_of
 from arena_plugins.distributions.shapes import clipped
 
@@ -21,7 +21,7 @@ class PrivateHistogram:
     """
 
     claims: ClassVar = (
-        Claim("privacy <= privacy_budget", problem="density"),
+        private("density", n=3, m=6),
         Claim("E[tv] <= sqrt((n - 1) / m) / 2 + 2 * n / (privacy_budget * m)", problem="density"),
     )
 

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from arena import Array, Claim, Problem, Unfit
-from arena_plugins.criteria.noise import budget
+from arena_plugins.criteria.noise import budget, private
 from arena_plugins.distributions.shapes import clipped
 from arena_plugins.problems.density import Density
 
@@ -23,7 +23,7 @@ class RandomisedResponse:
     """
 
     claims: ClassVar = (
-        Claim("privacy <= privacy_budget", problem="density"),
+        private("density", n=3, m=2),
         Claim(
             "E[tv] <= sqrt((n - 1) / m) / 2 * (1 + n / (exp(privacy_budget) - 1))",
             problem="density",

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from arena import Array, Claim
-from arena_plugins.criteria.noise import budget, discrete_laplace, whole
+from arena_plugins.criteria.noise import budget, discrete_laplace, private, whole
 
 
 @attrs.frozen
@@ -18,7 +18,7 @@ class ReportNoisyMax:
     """
 
     claims: ClassVar = (
-        Claim("privacy <= privacy_budget", problem="private-queries"),
+        private("private-queries", queries=3),
         Claim("E[shortfall] <= 2 * (1 + log(queries)) / privacy_budget", problem="largest-query"),
     )
 

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from arena import Array, Claim
-from arena_plugins.criteria.noise import budget, discrete_laplace, whole
+from arena_plugins.criteria.noise import budget, discrete_laplace, private, whole
 from arena_plugins.option_checks import check_count
 from arena_plugins.problems.query_accuracy import LARGEST
 
@@ -21,7 +21,7 @@ class SparseVector:
     """
 
     claims: ClassVar = (
-        Claim("privacy <= privacy_budget", problem="private-queries", params={"positives": [1, 2]}),
+        private("private-queries", queries=10, positives=[1, 2]),
         Claim(
             "P[margin > 1 + (2 * log(2 / delta) + 4 * positives * log(2 * queries / delta)) "
             "/ privacy_budget] <= delta",

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from arena import TOLERANCE, Claim, Problem, Sample
-from arena_plugins.criteria.noise import budget
+from arena_plugins.criteria.noise import budget, private
 from arena_plugins.distributions.counts import check_levels, check_problem
 from arena_plugins.learners.collisions import Collisions
 
@@ -24,7 +24,7 @@ class UniformityByVotes:
     """
 
     claims: ClassVar = (
-        Claim("privacy <= privacy_budget", problem="uniformity", params={"m": f"3 * {_BATCH}"}),
+        private("uniformity", n=2, eps=0.5, m=f"3 * {_BATCH}"),
         Claim(
             "P[error > 0] <= delta",
             problem="uniformity",
