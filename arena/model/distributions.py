@@ -161,3 +161,13 @@ class Sampler:
         counts = np.zeros(self.p.size, dtype=np.int64)
         counts[self._support] = rng.multinomial(m, self.p.ravel()[self._support])
         return counts
+
+
+def reshaped(p: Array, rng: np.random.Generator) -> Array:
+    """The cells up to some mass are levelled, or scaled together. One alone would not matter."""
+    light = (p <= rng.choice(p[p > 0]) * (1 + 1e-9)) & (p > 0)
+    if light.all() or rng.random() < 0.3:
+        changed = np.where(light, p[light].mean(), p)
+    else:
+        changed = np.where(light, p * np.exp(rng.normal() * rng.choice([0.1, 0.7])), p)
+    return np.asarray(changed / changed.sum())

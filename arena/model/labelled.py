@@ -14,12 +14,14 @@ from arena.model.domains import Domain
 from arena.model.errors import RulesError
 from arena.model.labels import Labels, are_labels
 from arena.model.losses import zero_one_loss
+from arena.model.meter import meter
 from arena.model.numbers import Array, Interval, check_size
 from arena.model.players import Distribution, Hypothesis
 from arena.model.problem import Problem
 from arena.model.records import Moves
 
 _LISTED_INPUTS = 256
+_MOST_POINTS = 2048
 
 
 class LabelledProblem(Problem):
@@ -171,9 +173,10 @@ class LabelledProblem(Problem):
         Besides even ones, these are the textbook hard cases: one heavy point, and light points
         that are each, or together, just too likely to be ignored.
         """
-        count = int(2 ** rng.uniform(1, 8))
+        count, kind = int(2 ** rng.uniform(1, 8)), rng.integers(6)
+        if kind >= 4:
+            return self._spread_out(rng, scale)
         X, y = self.propose(rng, count)
-        kind = rng.integers(4)
         if kind == 0:
             return FiniteDistribution(X, y)
         if kind == 1:
@@ -187,3 +190,16 @@ class LabelledProblem(Problem):
         mass = min(mass, light / (light + 1))
         weights = np.r_[1 - mass, np.full(light, mass / light)]
         return FiniteDistribution(X[: light + 1], y[: light + 1], weights)
+
+    def _spread_out(self, rng: np.random.Generator, scale: float) -> FiniteDistribution:
+        """Even on different points: as many as can each outweigh `scale`, or far more than that."""
+        times = rng.choice([1, 1, 2, 3, 2 ** rng.uniform(-2, 5)])
+        count = int(np.clip(math.ceil(times / scale) - 1, 1, _MOST_POINTS))
+        X, y = self.propose(rng, min(32 * count, _MOST_POINTS, max(count, 2**18 // self.domain.d)))
+        meter.steps += len(y) / 20
+        # Learners break ties in order, so the first or the last points may be the hardest.
+        rows = np.unique(X, axis=0, return_index=True)[1]
+        rows = (rows, rows[::-1], rng.permutation(rows))[rng.integers(3)]
+        if rng.random() < 0.6:
+            rows = rows[y[rows] == y[rng.choice(rows)]]
+        return FiniteDistribution(X[rows[:count]], y[rows[:count]])

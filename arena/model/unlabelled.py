@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from arena.model.distributions import reshaped
 from arena.model.errors import BrokenPromise, Undecided
 from arena.model.numbers import Array, Interval, rounding
 from arena.model.problem import Problem
@@ -39,7 +40,9 @@ class DistributionProblem(Problem):
         """A variation of p. It is dropped if it breaks the promise."""
         rows = p.reshape(self.sources, -1).copy()
         row = rows[rng.integers(self.sources)]
-        if rng.random() < 0.5:
+        if (kind := rng.random()) < 0.3:
+            row[:] = reshaped(row, rng)
+        elif kind < 0.65:
             row **= rng.uniform(0.6, 1.5)
         else:
             giver, taker = rng.choice(len(row), p=row / row.sum()), rng.integers(len(row))

@@ -200,7 +200,8 @@ class Candidates:
 
     def _values(self, each: inspect.Parameter, beside: Collection[str]) -> Collection[str]:
         name, is_due = each.name, each.default is each.empty
-        if name in (*self.options, *self.parameters, *self.problem.offers, "rng", "problem"):
+        offers = (each for each in self.problem.offers if not words.is_size(each))
+        if name in (*self.options, *self.parameters, *offers, "rng", "problem"):
             return ()
         if name.lower() in words.SEED.split() or words.among(name, "seed"):
             return ["seed"]

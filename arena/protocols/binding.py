@@ -30,6 +30,8 @@ from arena.protocols.setups import Role, Setup
 
 _MATCHES, _ROUNDS = 3, 24
 _MOST_STEPS = 50_000
+_OWN_ERRORS = ("NameError", "UnboundLocalError", "NotImplementedError", "RecursionError")
+"""No other binding would mend these."""
 _UNIMPORTANT = ("says", "tie", "untrained", "predict_takes", "update_takes", "coins", "class")
 
 
@@ -166,8 +168,10 @@ class Binder:
             raise error
         return found
 
-    def _misfit(self) -> Misfit:
+    def _misfit(self) -> Misfit | Fault:
         _, form, error = max(self._failures, key=lambda each: each[0])
+        if isinstance(error, Fault) and error.cause.startswith(_OWN_ERRORS):
+            return Fault("learner", f"{error}{failure_in(self._learner.original)}", error.cause)
         shown = show_binding({k: v for k, v in form.items() if k not in _UNIMPORTANT})
         return Misfit(
             f"No binding of {self._learner.name} got through a short match. The one that got "

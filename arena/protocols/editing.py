@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from arena.model.domains import Domain
 from arena.model.errors import BrokenPromise, RulesError
 from arena.model.meter import meter
 from arena.model.numbers import Array, check_size
@@ -87,6 +88,34 @@ def varied(script: Script, rng: np.random.Generator) -> Script:
         with contextlib.suppress(TypeError, ValueError):
             order = sorted(range(len(moves)), key=lambda k: moves[k][1], reverse=kind > 0.975)
     return _with(script, {place: moves[k] for place, k in zip(places, order, strict=False)})
+
+
+def redrawn(script: Script, rng: np.random.Generator) -> Script:
+    row = script.columns[0][0]
+    return _with(script, {(1, i): _move(m, m[2].draw(rng)) for i, m in enumerate(row) if m[2]})
+
+
+def centre_of(space: Space) -> float:
+    """The number about which a space of reals, or of vectors of them, is symmetric."""
+    if isinstance(space, Domain):
+        return 0.0 if space.contains(np.full((1, space.d), -1e-9))[0] else 0.5
+    ends = space.corners()
+    return float(np.mean(ends)) if len(ends) else 0.0
+
+
+def scaled(script: Script, factors: Array, centre: float | None) -> Script:
+    changes = {}
+    for t in np.flatnonzero(factors != 1).tolist():
+        for i, (name, value, space) in enumerate(script.columns[0][t]):
+            meter.steps += 1
+            is_number = isinstance(value, float | np.ndarray) or (
+                centre is None and type(value) is int
+            )
+            with contextlib.suppress(BrokenPromise, TypeError, ValueError):
+                if space and is_number:
+                    c = centre_of(space) if centre is None else centre
+                    changes[t + 1, i] = name, space.nearest(c + (value - c) * factors[t]), space
+    return _with(script, changes)
 
 
 def reactive(script: Script, events: Sequence[Event], rng: np.random.Generator) -> Script:

@@ -19,7 +19,7 @@ import numpy as np
 from arena.claims.verdicts import Story
 from arena.model.errors import BrokenPromise, Fault, Misfit
 from arena.model.meter import meter
-from arena.model.numbers import Interval
+from arena.model.numbers import Array, Interval
 from arena.model.players import NATURE_METHODS
 from arena.model.problem import Problem
 from arena.model.protocol import Protocol, defines
@@ -433,6 +433,22 @@ class Setup:
     def reactive(self, script: Script, seed: int, rng: np.random.Generator) -> Script:
         """The script, with one of its moves made to follow the learner's last answer."""
         return editing.reactive(script, self.behaviour(script, seed, math.inf), rng)
+
+    def redrawn(self, script: Script, rng: np.random.Generator) -> Script:
+        """Other moves in the place of a lone round's."""
+        return editing.redrawn(script, rng)
+
+    def scaled(self, script: Script, factors: Array, centre: float | None) -> Script:
+        """Each round's real moves, stretched about the centre, by default their space's own."""
+        return editing.scaled(script, factors, centre)
+
+    def opposing(self, script: Script, where: Array, seed: int, rng: np.random.Generator) -> Script:
+        """The script, made to react to the learner's answers, if possible only in those rounds."""
+        return self.reactive(script, seed, rng)
+
+    def swept(self, rng: np.random.Generator, rounds: int) -> Script:
+        """Moves that go through their space in order. A drawn script does that now and then."""
+        return self.propose(rng, rounds)
 
     def simpler(self, current: Callable[[], Script]) -> Iterator[Script]:
         """Scripts with plainer moves than the `current` one, which changes as they are taken."""

@@ -15,7 +15,7 @@ import numpy as np
 
 from arena.claims.verdicts import Story
 from arena.model.concepts import ConceptClass
-from arena.model.distributions import FiniteDistribution
+from arena.model.distributions import FiniteDistribution, reshaped
 from arena.model.errors import BrokenPromise
 from arena.model.labelled import LabelledProblem
 from arena.model.labels import read_label
@@ -192,12 +192,19 @@ class Distributions(Space):
         return self.problem.propose_distribution(rng, self.scale)
 
     def near(self, value: Source, rng: np.random.Generator, /) -> FiniteDistribution:
-        """One point's weight is changed, or the point is moved, or it is split in two."""
+        """A point is weighed anew, moved, split or dropped; or the light ones change together."""
         if value.support is None or value.support.X.size > _VARIED_NUMBERS:
             return self.draw(rng)
         X, y, weights = (each.copy() for each in (*value.support, value.distribution.weights))
-        i, change = int(rng.integers(len(y))), rng.choice(["weigh", "heaviest", "split", "move"])
-        if change == "weigh":
+        i, change = (
+            int(rng.integers(len(y))),
+            rng.choice(["weigh", "heaviest", "split", "move", "drop", "shape", "shape"]),
+        )
+        if change == "shape":
+            weights = reshaped(weights, rng)
+        elif change == "drop" and len(y) > 1:
+            X, y, weights = (np.delete(each, i, axis=0) for each in (X, y, weights))
+        elif change == "weigh":
             weights[i] *= np.exp(rng.normal() * rng.choice([0.05, 0.7]))
         elif change == "heaviest":
             weights[weights.argmax()] *= np.exp(rng.normal() * 0.5)

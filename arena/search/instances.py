@@ -34,7 +34,7 @@ class Instances:
         self._natures = [nature.plugin for nature in search.natures]
         self._turns: dict[Target, int] = {}
         # A dearer match cannot be repeated often enough to confirm anything.
-        self._steps = math.inf if self._asked_for else max(search.budget.total / 20, 20_000)
+        self.most_steps = math.inf if self._asked_for else max(search.budget.total / 20, 20_000)
         self._ceilings: dict[Plugin | None, list[Params]] = {}
 
     def _seed(self) -> int:
@@ -73,7 +73,7 @@ class Instances:
     def _settled(self, target: Target, make: Callable[[], Script]) -> Trials | None:
         setup = target.setup
         with self.excusing(target, None), target.watching(seed := self._seed(), is_fresh=True):
-            script = setup.drawn(target.whole(make()), seed, self._steps)
+            script = setup.drawn(target.whole(make()), seed, self.most_steps)
             if self.rng.random() < _REACTIVE:
                 script = setup.reactive(script, seed, self.rng)
             return self.ready(target, attrs.evolve(script, origin=None))
@@ -88,7 +88,7 @@ class Instances:
         if strategy:
             self.search.statistics.turn_to(strategy.nature.name)
         with self.excusing(target, strategy), contextlib.suppress(BrokenPromise):
-            trials = Trials(self.search, target, case, self._steps)
+            trials = Trials(self.search, target, case, self.most_steps)
             if self._asked_for or isinstance(trials.case, Strategy):
                 return trials
             return trials if target.setup.is_fair(trials.case) else None

@@ -17,9 +17,11 @@ from arena.claims.expressions import Condition
 from arena.model.meter import meter
 from arena.model.numbers import Interval
 from arena.model.seeds import derive, stream
+from arena.search.common_coins import Climb
 from arena.search.context import Search
 from arena.search.instances import Instances
 from arena.search.jobs import Strategy
+from arena.search.programs import Program
 from arena.search.scheduler import Method, Scheduler
 from arena.search.target import Found, Target
 from arena.search.trials import Trials
@@ -28,6 +30,9 @@ _KEPT = 60
 _SCREEN_STEPS = 1500
 _SHRINK_STEPS = 150_000
 _SEASONED = 20
+_OPENING = 0.25
+_CLIMBED = 0.4
+"""The share of the search for new instances that climbs on programs, where there are rounds."""
 _EVIDENCE = 20
 """About the logarithm of the wealth at which a test ends."""
 _HARMLESS = -1e9
@@ -100,9 +105,10 @@ class Race:
         self.instances = Instances(search, self.rng)
         self.runners: list[Runner] = []
         method = Method("proposals", self._entries, 1, 0.5)
-        self._scheduler = Scheduler(search, [method], opening=0.25, turn=1)
+        self._scheduler = Scheduler(search, [method], opening=_OPENING, turn=1)
         self._witnesses: set[str] = set()
-        self._tests = 0
+        self._tests, self._climbed = 0, 0.0
+        self._climbs = self._climbing()
 
     def _entries(self, target: Target, rng: np.random.Generator) -> Iterator[None]:
         is_harmless = math.isinf(self._fewest(target, target.ranges()))
@@ -124,7 +130,11 @@ class Race:
             before = meter.steps
             leader = self._leader()
             if leader is None or explored < self._share() * shared:
-                if self.runners and self.rng.random() < 0.4:
+                if self._may_climb and self._climbed < _CLIMBED * explored:
+                    self.statistics.turn_to("programs")
+                    next(self._climbs)
+                    self._climbed += meter.steps - before
+                elif self.runners and self.rng.random() < 0.4:
                     self.enter(self._offspring())
                 elif next(turns, True):
                     break
@@ -139,11 +149,40 @@ class Race:
                 )
                 shared += (meter.steps - before) * (0.1 if is_urgent else 1)
         # To stop now would hide what is all but proved.
-        while (leader := self._leader()) and leader.z > _GUILTY:
-            if leader.steps_to_confirm > self.budget.left + self.budget.total / 2:
-                break
+        while leader := min(
+            filter(self._is_provable, self.runners),
+            key=lambda each: each.steps_to_confirm,
+            default=None,
+        ):
             self.advance(leader)
         self._report()
+
+    def _is_provable(self, runner: Runner) -> bool:
+        is_suspect = runner.z > _SUSPECT and runner.count > 2
+        return is_suspect and runner.steps_to_confirm < self.budget.left + self.budget.total / 2
+
+    @property
+    def _may_climb(self) -> bool:
+        """Once the points have had their first turns, and unless a Nature was asked for."""
+        is_due = self.budget.spent > _OPENING * self.budget.total / 2 and not self.search.job.nature
+        return is_due and "T" in self.search.role.sizes and bool(self.runners)
+
+    def _climbing(self) -> Iterator[None]:
+        """By turns afresh, and onwards from one of the best instances."""
+        programs: dict[Runner, Program] = {}
+        while True:
+            ranked = sorted(self.runners, key=lambda each: -each.fitness)
+            parent = ranked[min(len(ranked), int(self.rng.geometric(0.5))) - 1]
+            target, last, start = parent.trials.target, parent.trials.last, None
+            if last and last.script.rounds and self.rng.random() < 0.65:
+                start = programs.get(parent) or Program.of(last.script)
+            climb = Climb(target, self.rng, self.instances.most_steps)
+            yield from climb.run(start)
+            if not (climb.script and climb.program) or climb.program is start:
+                continue
+            if runner := self.enter(self.instances.ready(target, climb.script)):
+                programs[runner] = climb.program
+                self._run(runner, _SEASONED, self.budget.total / 200)
 
     def _leader(self) -> Runner | None:
         """The most suspect instance, or else the one that might be. None if all are cleared."""

@@ -22,6 +22,8 @@ _FREE_TURN = 1500
 """A method whose turns cost more than this waits for its first one at a new point."""
 _LEAST_FAVOUR = 0.4
 """The favour of an arm that gets nowhere. One that reaches the bound has 1 more."""
+_PROGRESS, _PATIENCE = 1e-3, 0.02
+"""An arm that has got no nearer for this share of the budget has half its favour, and so on."""
 
 
 class Method(NamedTuple):
@@ -52,6 +54,8 @@ class _Arm:
     work: Iterator[None]
     weight: float
     nearest: float = 0.0
+    stale: float = 0.0
+    """The steps since it last got nearer."""
 
 
 class Scheduler:
@@ -132,5 +136,9 @@ class Scheduler:
             statistics.refusal = statistics.refusal or error
             return
         self._costs[arm.name] = cost = meter.steps - before
-        arm.nearest = max(arm.nearest, min(1.0, target.nearest))
-        self._wait(arm, cost / (arm.weight * (_LEAST_FAVOUR + arm.nearest**2)))
+        nearest = min(1.0, target.nearest)
+        arm.stale = 0 if nearest > arm.nearest + _PROGRESS else arm.stale + cost
+        arm.nearest = max(arm.nearest, nearest)
+        budget = self._search.budget
+        tiredness = 1 + arm.stale * budget.points**0.5 / (_PATIENCE * budget.total or 1)
+        self._wait(arm, cost * tiredness / (arm.weight * (_LEAST_FAVOUR + arm.nearest**2)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
@@ -23,7 +24,7 @@ from arena.model.showing import number, show_vector
 from arena.players.calls import Player
 from arena.protocols import stories
 from arena.protocols.behaviour import Behaviour
-from arena.protocols.editing import column_choices
+from arena.protocols.editing import centre_of, column_choices
 from arena.protocols.labelled import blocks, examples
 from arena.protocols.labelled.live import Live
 from arena.protocols.labelled.natures import Adversary, Committed
@@ -40,6 +41,8 @@ from arena.protocols.trees import Tree
 
 _COLUMNS = ("round", "x", "predicted", "label", "")
 _MOST_ROUNDS = 2_000_000
+_MOST_SWEPT = 64
+"""A sweep skips fewer points than this in a round."""
 _STAGES = 4
 """A picture shows the learner's boundary before so many of the rounds."""
 _REFEREED_ROUND = 9
@@ -259,6 +262,54 @@ class OnlineSetup(NotesSetup):
             return changed
         # The new example is put before the old one, which is kept.
         return changed.take(slice(at + 1)).followed_by(script.take(slice(at, None)))
+
+    def redrawn(self, script: Script, rng: np.random.Generator) -> Script:
+        meter.steps += 15
+        if self.concepts and script.hint is not None:
+            X = self.concepts.inputs(script.hint, rng, 1)
+            return Script((X, script.hint.predict(X)), hint=script.hint)
+        return self.propose(rng, 1)
+
+    def scaled(self, script: Script, factors: Array, centre: float | None) -> Script:
+        X, y = script.columns
+        if X.dtype.kind != "f" and centre is not None:
+            return script
+        c = centre_of(self.problem.domain) if centre is None else centre
+        moved = (c + (X - c) * factors[:, None]).astype(X.dtype)
+        X = np.where(self.problem.domain.contains(moved)[:, None], moved, X)
+        is_labelled = self.concepts and script.hint is not None
+        return Script((X, script.hint.predict(X) if is_labelled else y), hint=script.hint)
+
+    def opposing(self, script: Script, where: Array, seed: int, rng: np.random.Generator) -> Script:
+        """Where no concept binds it, each label is the one that costs the learner most."""
+        if self.concepts:
+            return script
+        (X, y), learner, ends = (
+            self.checked(script).columns,
+            self.player(seed),
+            self.problem.extreme_labels,
+        )
+        labels, low, high = y.tolist(), min(ends), max(ends)
+        meter.steps += len(labels)
+        for t in range(np.flatnonzero(where)[-1] + 1):
+            prediction = learner.predict(X[t])
+            labels[t] = (low if 2 * prediction > low + high else high) if where[t] else labels[t]
+            learner.update(X[t], labels[t])
+        return Script((X, np.array(labels)))
+
+    def swept(self, rng: np.random.Generator, rounds: int) -> Script:
+        """Each round rules out as few concepts as it can if the inputs come in order."""
+        script, domain = self.propose(rng, rounds), self.problem.domain
+        if self.concepts and (domain.size or math.inf) <= _MOST_SWEPT * rounds:
+            X = domain.points()[np.linspace(0, (domain.size or 1) - 1, rounds).round().astype(int)]
+            concept = self.concepts.random_concept(rng)
+            if rng.random() < 0.5:
+                label = np.full(rounds, rng.choice(self.problem.labels))
+                concept = self.concepts.consistent(X, label) or concept
+            script = Script((X, concept.predict(X)), hint=concept)
+        else:
+            script = script.take(np.lexsort(script.columns[0].T[:4][::-1]))
+        return script.take(slice(None, None, rng.choice([1, -1])))
 
     def simpler(self, current: Callable[[], Script]) -> Iterator[Script]:
         name = 0

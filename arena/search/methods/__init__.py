@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 
 from arena.search.context import Search
-from arena.search.methods import patterns
+from arena.search.methods import edge, patterns, planning
 from arena.search.methods.beam import beam
 from arena.search.methods.boundary import boundary
 from arena.search.methods.chase import chase
@@ -44,6 +44,7 @@ METHODS = (
     Method("exhaustive", exhaustive, 12.0, 1.0, _can_walk),
     Method("chase", chase, 1.2, 0.2, lambda target: target.setup.concepts),
     Method("boundary", boundary, 1.0, 0.1, lambda target: target.setup.concepts),
+    Method("edge", edge.edge, 3.0, 0.6, edge.applies),
     Method("beam", beam, 2.0, 0.5, lambda target: target.longest and _can_walk(target)),
     Method("climbing", climbing, 5.0, 0.7),
     Method("phases", phases, 16.0, 1.2, _is_live),
@@ -57,7 +58,10 @@ def methods_for(search: Search) -> list[Method]:
         Method(nature.name, functools.partial(play_nature, search, nature.plugin), 0.5, 0.3)
         for nature in search.natures
     ]
-    return natures if search.job.nature else [*METHODS, *natures]
+    programs = Method(
+        "programs", functools.partial(planning.planning, search), 8.0, 0.9, planning.applies
+    )
+    return natures if search.job.nature else [*METHODS, programs, *natures]
 
 
 def roamers_for(search: Search) -> list[Roamer]:

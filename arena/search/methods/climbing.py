@@ -40,7 +40,8 @@ def climbing(target: Target, rng: np.random.Generator) -> Iterator[None]:
                 if length and not (target.T or target.timeless):
                     length = min(_LONGEST, start.rounds + int(rng.integers(4)))
             else:
-                start = target.setup.propose(rng, length)
+                sweeps = length and rng.random() < 0.2
+                start = (target.setup.swept if sweeps else target.setup.propose)(rng, length)
             current = target.offer(start.resized(length), seed)
         yield
         if current:

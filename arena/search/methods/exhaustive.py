@@ -17,6 +17,8 @@ from arena.search.methods.walks import Walk
 from arena.search.target import Target
 
 _MOST_BYTES = 2**28
+_NODE_STEPS = 30
+"""The least that a node's children cost."""
 _CHUNK = 64
 """A node with more children than this is left between chunks, and each chunk is scored."""
 
@@ -53,6 +55,13 @@ def _search(target: Target, walk: Walk) -> Iterator[None]:
                 if held > _MOST_BYTES:
                     return
                 yield
+        # Nothing is judged before the last round, so a walk that cannot get there is wasted.
+        is_endless = not is_judged and len(following) > len(layer) > _CHUNK
+        if (
+            is_endless
+            and _NODE_STEPS * len(following) * (target.longest - depth) > target.budget.total
+        ):
+            return
         if (layer := list(following.values())) and is_judged:
             scores = walk.scores([node.totals for node in layer], depth)
             if scores.max() > top or not target.timeless:

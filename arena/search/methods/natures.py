@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import math
 from collections.abc import Iterator
 
@@ -15,6 +16,8 @@ from arena.search.context import Search
 from arena.search.jobs import Strategy
 from arena.search.target import Target
 
+_REPEATS = 2
+"""Where nobody has coins, the same length gives the same match."""
 _FIRST_ROUNDS = 16
 """What a round against a Nature costs is known only by playing, so the matches start short."""
 
@@ -24,7 +27,8 @@ def play_nature(
 ) -> Iterator[None]:
     setup, statistics, asked_for = target.setup, search.statistics, search.job.nature is not None
     steps_a_round, limit = 0.0, target.longest if asked_for and target.T else _FIRST_ROUNDS
-    while True:
+    seen = collections.Counter[tuple[float, ...]]()
+    while max(seen.values(), default=0) < _REPEATS or asked_for:
         rounds = min(limit, target.length(rng, steps_a_round))
         if (
             limit > _FIRST_ROUNDS
@@ -46,6 +50,8 @@ def play_nature(
                     except Overrun:
                         return
                     target.judge(attrs.evolve(trace, is_fresh=False))
+                    is_fixed = not (opponent.spec.is_random or setup.is_random)
+                    seen[tuple(trace.measures.values())] += is_fixed
                 elif asked_for or setup.is_fair(script):
                     target.offer(attrs.evolve(script, origin=strategy), seed)
         except (UsageError, Fault) as error:

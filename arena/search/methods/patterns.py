@@ -34,8 +34,10 @@ def _cycle(rng: np.random.Generator, kinds: int, rounds: int) -> Array:
 
 
 def patterned(setup: Setup, rng: np.random.Generator, rounds: int) -> Script:
-    """Unrelated rounds, or a cycle of a few, or two phases."""
+    """Unrelated rounds, or a sweep, or a cycle of a few, or two phases."""
     shape, kinds = rng.random(), int(rng.choice([2, 2, 3, 4, 8]))
+    if shape < 0.12 and rounds > 1:
+        return setup.swept(rng, rounds)
     if shape < 0.3 or rounds < 2 or (setup.knows_hard_instances and rng.random() < 0.5):
         return setup.propose(rng, rounds)
     if shape < 0.5:

@@ -98,9 +98,18 @@ def some_point(n: int, rng: np.random.Generator) -> int:
     return int(rng.choice([0, n - 1, int(rng.integers(n))]))
 
 
+def rare_cells(n: int, m: int, rng: np.random.Generator) -> Array:
+    """A few heavy cells, and others that a sample of m hits seldom, where approximations fail."""
+    heavy = some_size(n, rng) if rng.random() < 0.5 else 1
+    rare = min(2 ** rng.uniform(-4, 4) / m, 1 / n)
+    return normalised(np.where(np.arange(n) < heavy, (1 - rare * (n - heavy)) / heavy, rare))
+
+
 def some_shape(n: int, m: int, rng: np.random.Generator) -> Array:
     """One of the shapes above, flat or peaked, on all of the domain or on little of it."""
-    match rng.integers(10):
+    match rng.integers(12):
+        case 10 | 11:
+            p = rare_cells(n, m, rng)
         case 0:
             p = normalised(np.arange(n) < some_size(n, rng))
         case 1:

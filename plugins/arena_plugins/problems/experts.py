@@ -139,8 +139,11 @@ class Experts(LabelledProblem):
         rank = np.empty(self.N, dtype=np.int64)
         rank[np.lexsort((rng.random(self.N), state.gaps))] = np.arange(self.N)
         levelling = np.minimum(state.gaps.max() - state.gaps, 1)
-        aimed = np.array([rank == 0, rank % 2 == 0, state.gaps == 0, levelling], dtype=float)
-        aimed = aimed[: (count + 1) // 2]
+        # The leaders just carry a vote that weighs each expert by a power of its loss.
+        weights = np.cumsum(rng.choice([0.5, 0.5, 0.37, 0.75]) ** np.sort(state.gaps))
+        majority = rank <= weights.searchsorted(weights[-1] / 2, "right")
+        aimed = np.array([majority, rank == 0, rank % 2 == 0, state.gaps == 0, levelling], float)
+        aimed = aimed[: count // 2 + 1]
         X[: len(aimed)] = self._allowed(np.abs(aimed - rng.integers(2, size=(len(aimed), 1))))
         return X
 

@@ -45,7 +45,8 @@ class Independence(Property):
         return product_of_marginals(p)
 
     def random_member(self, rng: np.random.Generator, m: int) -> Array:
-        return np.outer(some_shape(self.n, m, rng), some_shape(self.n, m, rng))
+        rows = some_shape(self.n, m, rng)
+        return np.outer(rows, rows if rng.random() < 0.5 else some_shape(self.n, m, rng))
 
     def _any(self, rng: np.random.Generator, m: int) -> Array:
         """A function of the row, a mixture of two products, or no structure at all."""

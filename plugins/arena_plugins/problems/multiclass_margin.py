@@ -103,6 +103,10 @@ class MulticlassMargin(ConceptClass):
         spare = np.maximum(0, lead - wanted[:, None])
         share = np.divide(spare, -change, out=np.ones_like(spare), where=spare < -change)
         X = centres + way * share.min(axis=1, keepdims=True)
+        if rng.random() < 0.4:
+            # On the way from the centre to the origin, all the rivals come close together.
+            least = centres * (wanted / np.maximum(reach[y], self.gamma))[:, None]
+            X = least + way @ concept.ignored * 1e-3
         # Then out towards the sphere, in a direction that U does not see.
         across = X @ concept.ignored
         norms = np.linalg.norm(across, axis=1)

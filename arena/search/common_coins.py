@@ -1,0 +1,80 @@
+"""Hill-climbing on a mean, with the same coins for every candidate.
+
+Two similar programs fare alike under the same coins, so a few trials show which is better where
+independent ones would take hundreds. What it finds is flattered, and only enters the race.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from arena.claims.claim import OnAverage
+from arena.claims.expressions import Condition
+from arena.model.errors import ArenaError
+from arena.model.meter import meter
+from arena.model.scripts import Script
+from arena.search.programs import Program
+from arena.search.target import Target
+
+_CANDIDATES = 250
+"""The whole budget would pay for this many candidates with all their trials."""
+_FEWEST_TRIALS, _MOST_TRIALS = 2, 48
+_SCREENED, _VARIED = 6, 30
+_CLEARLY_WORSE = 1.0
+"""Standard errors of the paired differences at which a candidate gets no more trials."""
+
+
+class Climb:
+    def __init__(self, target: Target, rng: np.random.Generator, most_steps: float) -> None:
+        self._target, self._rng, self._most_steps = target, rng, most_steps
+        trials = target.budget.total / _CANDIDATES / target.setup.match_price(target.longest)
+        self._seeds = rng.integers(2**48, size=int(np.clip(trials, _FEWEST_TRIALS, _MOST_TRIALS)))
+        self._values = np.full(len(self._seeds), -np.inf)
+        self.program: Program | None = None
+        self.script: Script | None = None
+
+    def run(self, start: Program | None) -> Iterator[None]:
+        """From the program, or else from the best of some new ones."""
+        setup, rounds = self._target.setup, self._target.longest
+        for turn in range(_VARIED + (1 if start else _SCREENED)):
+            # A fault is for the race's own trials to find.
+            with contextlib.suppress(ArenaError):
+                if self.program and (start or turn >= _SCREENED):
+                    self._try(self.program.varied(setup, self._rng, rounds))
+                else:
+                    self._try(start or Program.drawn(setup, self._rng, rounds))
+            meter.steps += 1
+            yield
+
+    def _try(self, program: Program) -> None:
+        target, values = self._target, []
+        script = target.setup.checked(program.script(target.setup, target.longest, program.seed))
+        for seed in self._seeds.tolist():
+            values.append(self._value(script, seed))
+            gains = np.array(values) - self._values[: (n := len(values))]
+            if (
+                self.program
+                and n > 1
+                and gains.mean() <= -_CLEARLY_WORSE * gains.std(ddof=1) / n**0.5
+            ):
+                return
+        if np.mean(values) > self._values.mean():
+            self.program, self.script, self._values = program, script, np.array(values)
+
+    def _value(self, script: Script, seed: int) -> float:
+        """An event that did not happen still counts for how near it came."""
+        target, claim = self._target, self._target.statement
+        assert isinstance(claim, OnAverage)
+        meter.steps += 6
+        trace = target.setup.run(script, seed, repair=seed + 1, trial=True, steps=self._most_steps)
+        value = claim.observe(target.values(trace))
+        if isinstance(claim.quantity, Condition):
+            sides = [
+                (c.small.roughly(trace.measures), c.large.roughly(trace.measures))
+                for c in claim.quantity.comparisons
+            ]
+            value += min((b - a) / (abs(a) + abs(b) or 1) for a, b in sides)
+        return float(np.nan_to_num(value, posinf=1e100, neginf=-1e100)) * (1 if claim.upper else -1)

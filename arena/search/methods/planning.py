@@ -1,0 +1,110 @@
+"""Hill-climbing on programs of moves, for matches that are too long to edit round by round.
+
+Where even so a match is dear, the pattern is found on a short one and then scaled up.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Callable, Generator, Iterator
+
+import attrs
+import numpy as np
+
+from arena.model.errors import ArenaError, BrokenPromise, Undecided
+from arena.model.scripts import Script
+from arena.search.context import Search
+from arena.search.programs import Program
+from arena.search.target import Attempt, Target
+
+_SCREENED = 10
+_PATIENCE = 25
+"""Variations without gain after which a climb ends. It is longer for the best match so far."""
+_MATCHES = 200
+"""Where the share of a point pays for fewer matches than this, the climb starts on a short one."""
+_SHORTEST = 16
+_SHORT = 128
+
+Play = Callable[[Program], Attempt | None]
+
+
+def applies(target: Target) -> bool:
+    return target.longest >= _SHORTEST and (bool(target.T) or not target.timeless)
+
+
+def planning(search: Search, target: Target, rng: np.random.Generator) -> Iterator[None]:
+    small = _shortened(search, target)
+    while target.affordable(2) >= target.needed:
+        seed, rounds = int(rng.integers(2**48)), target.T or max(_SHORTEST, target.length(rng, 64))
+        play = _player(target, rounds, seed, target.offer)
+        if target.best and rng.random() < 0.35:
+            best = target.best[int(rng.integers(len(target.best)) * rng.random())]
+            starts = [Program.of(best.script)]
+        elif small and small.T:
+            rehearse = _player(small, small.T, seed, functools.partial(_rehearsed, small))
+            found = yield from _climb(small, small.T, rehearse, _drawn(small, small.T, rng), rng)
+            starts = (
+                [found.stretched((rounds / small.T) ** p) for p in (1, 0.5, 0)] if found else []
+            )
+        else:
+            starts = _drawn(target, rounds, rng)
+        yield from _climb(target, rounds, play, starts, rng)
+
+
+def _shortened(search: Search, target: Target) -> Target | None:
+    """The same point with a smaller T. The user did not ask about it, so it only gives advice."""
+    if target.T and target.T >= 4 * _SHORT and target.affordable() < _MATCHES * target.T:
+        with contextlib.suppress(ArenaError):
+            return search.target({**target.point, "T": _SHORT}, priced_like=target)
+    return None
+
+
+def _rehearsed(small: Target, script: Script, seed: int) -> Attempt | None:
+    with contextlib.suppress(ArenaError):
+        if checked := small.legal(script):
+            return small.assess(small.play(checked, seed))
+    return None
+
+
+def _player(target: Target, rounds: int, seed: int, offer: Callable[..., Attempt | None]) -> Play:
+    def play(program: Program) -> Attempt | None:
+        try:
+            script = program.script(target.setup, rounds, seed)
+            if script.reactions:
+                script = attrs.evolve(target.setup.drawn(script, seed), reactions={})
+        except ArenaError:
+            # Whatever went wrong is for a plain match to show.
+            return None
+        return offer(script, seed)
+
+    return play
+
+
+def _drawn(target: Target, rounds: int, rng: np.random.Generator) -> list[Program]:
+    programs = []
+    for _ in range(_SCREENED):
+        with contextlib.suppress(ArenaError):
+            programs.append(Program.drawn(target.setup, rng, rounds))
+    return programs
+
+
+def _climb(
+    target: Target, rounds: int, play: Play, starts: list[Program], rng: np.random.Generator
+) -> Generator[None, None, Program | None]:
+    current, score, stale, is_leading = None, -np.inf, 0, False
+    yield
+    while starts or (current and stale < _PATIENCE * (1 + 3 * is_leading)):
+        stale += not starts
+        with contextlib.suppress(BrokenPromise, Undecided):
+            program = (
+                starts.pop() if starts or not current else current.varied(target.setup, rng, rounds)
+            )
+            if (attempt := play(program)) and attempt.score >= score:
+                stale *= attempt.score <= score + 1e-3 * abs(score)
+                current, score = program, attempt.score
+                is_leading = (
+                    bool(target.best) and attempt.nearness >= target.best[0].nearness - 0.02
+                )
+        yield
+    return current
