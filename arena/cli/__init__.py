@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import typer
 
-from arena.cli import attacking, listing, measuring, playing, running
+from arena.cli import attacking, grading, listing, measuring, playing, running
 from arena.cli.output import Unrepeated, command
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command("list", cls=Unrepeated)(command(listing.list_plugins))
 app.command("play", cls=Unrepeated)(command(playing.play))
 app.command("fuzz", cls=Unrepeated)(command(attacking.fuzz))
+app.command("grade", cls=Unrepeated)(command(grading.grade))
 app.command("replay", cls=Unrepeated)(command(attacking.replay))
 app.command("worst", cls=Unrepeated)(command(measuring.worst))
 app.command("dims", cls=Unrepeated)(command(measuring.dims))

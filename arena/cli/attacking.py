@@ -52,7 +52,7 @@ def fuzz(
     compiled: opt.Compiled = False,
     json: opt.Json = False,
 ) -> Answer:
-    """Attack claims. Several learners give a grading table."""
+    """Attack claims. Several learners give a table; for points and feedback, see `grade`."""
     if csv:
         prepare_folder(csv.parent)
         if csv.is_dir():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import tempfile
+import tomllib
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,6 +26,17 @@ def read_text(path: Path) -> str:
         ) from None
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_toml(path: Path, version: int) -> dict[str, Any]:
+    """A file without the key `format` is at this version."""
+    try:
+        content = tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+    if content.get("format", version) != version:
+        raise UsageError(f"{path} has format {content['format']!r}; this arena reads {version}.")
+    return content
 
 
 def prepare_folder(folder: Path) -> None:

@@ -54,14 +54,14 @@ def settle(
 def _answer(task: Task, standing: Standing) -> object:
     """What the work found. Names and a tournament's points belong to the run, and are left out."""
     found = attrs.evolve(standing, points=()) if task.standing.points else standing
-    answer = _converter().unstructure(found)
+    answer = converter().unstructure(found)
     return answer | {"counterexample": found.counterexample and found.counterexample.name}
 
 
 def _recalled(task: Task, answer: Any, folder: Path) -> Standing | None:
     if answer is None:
         return None
-    found: Standing = _converter().structure(answer, Standing)
+    found: Standing = converter().structure(answer, Standing)
     file = found.counterexample and folder / found.counterexample
     if file and not file.is_file():
         return None
@@ -72,11 +72,12 @@ def _recalled(task: Task, answer: Any, folder: Path) -> Standing | None:
 
 
 @functools.cache
-def _converter() -> Any:
+def converter() -> Any:
+    """Between results and the JSON that the store holds."""
     import cattrs
 
-    converter = cattrs.Converter()
-    converter.register_structure_hook(float, lambda value, _: value)
-    converter.register_structure_hook(Interval, lambda ends, _: Interval(*ends))
-    converter.register_unstructure_hook(Interval, list)
-    return converter
+    both_ways = cattrs.Converter()
+    both_ways.register_structure_hook(float, lambda value, _: value)
+    both_ways.register_structure_hook(Interval, lambda ends, _: Interval(*ends))
+    both_ways.register_unstructure_hook(Interval, list)
+    return both_ways

@@ -31,7 +31,12 @@ def versions() -> dict[str, str]:
 def fingerprint(*parts: object) -> str:
     """A key for these values, records and plugins, under this engine and these versions."""
     engine = _package(Path(__file__).parents[1])
-    return _hash(json.dumps([versions(), engine, essence(parts)], sort_keys=True).encode())
+    return digest([versions(), engine, essence(parts)])
+
+
+def digest(value: object) -> str:
+    """A key for JSON alone."""
+    return _hash(json.dumps(value, sort_keys=True).encode())
 
 
 def essence(value: object) -> object:
@@ -45,7 +50,7 @@ def essence(value: object) -> object:
     if isinstance(value, list | tuple):
         return [essence(each) for each in value]
     if files := files_named(value):
-        return [split_path(str(value))[1], *map(_content, files)]
+        return [split_path(str(value))[1], *map(content_of, files)]
     return value if isinstance(value, int | float | str) else repr(value)
 
 
@@ -86,15 +91,15 @@ def _code(plugin: Plugin) -> object:
         return [target, *(_package(Path(each)) for each in spec.submodule_search_locations)]
     if spec and spec.origin and os.path.isfile(spec.origin):
         # The neighbours of an installed module are all the other installed packages.
-        return [target, essence(spec.origin) if spec is here else _content(Path(spec.origin))]
+        return [target, essence(spec.origin) if spec is here else content_of(Path(spec.origin))]
     return target
 
 
 def _package(folder: Path) -> str:
-    return _hash("".join(map(_content, sorted(folder.rglob("*.py")))).encode())
+    return _hash("".join(map(content_of, sorted(folder.rglob("*.py")))).encode())
 
 
-def _content(file: Path) -> str:
+def content_of(file: Path) -> str:
     with file.open("rb") as opened:
         return hashlib.file_digest(opened, "sha256").hexdigest()
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +10,7 @@ import attrs
 
 from arena.claims.claim import parse_claim
 from arena.data.datasets import Reading
-from arena.data.structuring import read_text, structure
+from arena.data.structuring import read_toml, structure
 from arena.experiments.installed import bundled_scenarios
 from arena.model.errors import UsageError, suggestion
 from arena.players.plugins import Kind, Plugin, expanded, split_path
@@ -111,13 +110,7 @@ def read_scenario(source: str | os.PathLike[str]) -> Scenario:
                 f"There is no scenario {path.name!r}. {suggestion(path.name, bundled)}"
             )
         path = bundled[path.name]
-    try:
-        content = tomllib.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.") from None
-    if content.get("format", FORMAT) != FORMAT:
-        raise UsageError(f"{path} has format {content['format']!r}; this arena reads {FORMAT}.")
-    file = structure(_long_form(content, path), _File, str(path))
+    file = structure(_long_form(read_toml(path, FORMAT), path), _File, str(path))
     if not file.experiment:
         raise UsageError(f"{path} holds no experiment.")
     experiments: dict[str, Experiment] = {}
@@ -199,7 +192,7 @@ def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
         if not source.startswith("sklearn:") and not os.path.isfile(folder / source):
             raise UsageError(f"There is no file {folder / source}.")
         natures[source] = Reading(
-            source=_beside(source, folder),
+            source=beside(source, folder),
             label=settings.label,
             text=settings.text,
             positive=settings.positive,
@@ -211,7 +204,7 @@ def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
         problem=Plugin.of("problem", problem, folder=folder) if problem else None,
         learners=learners,
         natures=natures,
-        params={key: _beside(value, folder) for key, value in settings.params.items()},
+        params={key: beside(value, folder) for key, value in settings.params.items()},
         claims={
             title: [c for c in settings.claims if c.learners is None or own & set(c.learners)]
             for title, own in names.items()
@@ -227,7 +220,7 @@ def _players(
     """The plugin and the label of each, by its name with its options."""
     found, labels = {}, {}
     for player in players:
-        options = {name: _beside(value, folder) for name, value in player.options.items()}
+        options = {name: beside(value, folder) for name, value in player.options.items()}
         shown = ", ".join(f"{name}={value}" for name, value in player.options.items())
         for name in expanded(player.name, folder):
             title = f"{name}({shown})" if shown else name
@@ -240,7 +233,7 @@ def _players(
     return found, labels
 
 
-def _beside(value: Any, folder: Path) -> Any:
+def beside(value: Any, folder: Path) -> Any:
     """Text that names a file beside the scenario becomes that file's full path."""
     if isinstance(value, str) and os.path.isfile(folder / (split_path(value)[0] or value)):
         return os.path.abspath(folder / value)

@@ -93,15 +93,20 @@ def _kind(ruling: Ruling) -> str:
     return "trials-only" if ruling.in_trials_only else "searched"
 
 
-def write_report(run: Run) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+def templates(folder: Path) -> jinja2.Environment:
+    """In these, whatever is filled in stays text."""
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: harmless(value) if type(value) is str else value,
     )
+
+
+def write_report(run: Run) -> None:
+    environment = templates(Path(__file__).parent)
     environment.filters |= {
         "tally": tally,
         "coverage": describe_coverage,

@@ -92,7 +92,9 @@ class Contract:
             self._compare(first, play, TWICE)
         other = self._search.sample(target, seed + 1, setup.probe_rounds)
         other = target.play(other, seed + 1).script
-        beside = functools.partial(play, lambda: (self._learner.changed(), setup.run(other, seed + 1)))
+        beside = functools.partial(
+            play, lambda: (self._learner.changed(), setup.run(other, seed + 1))
+        )
         self._compare(first, beside, "played differently while a second instance was playing")
         if setup.forgets and self._learner.stored():
             wiped = functools.partial(play, self._learner.wipe)

@@ -1,0 +1,53 @@
+"""`arena grade`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.claims.verdicts import EXIT_CODES
+from arena.cli import options as opt
+from arena.cli.output import Answer, progress_bar
+from arena.grading import running
+from arena.grading.sheets import describe_gradebook
+
+
+def grade(
+    rubric: Annotated[Path, typer.Argument(help="A TOML file of claims and their points.")],
+    submissions: Annotated[
+        Path, typer.Argument(help="A folder that holds a folder or a file for each student.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="[default: arena-out/RUBRIC-SUBMISSIONS]")
+    ] = None,
+    one: Annotated[
+        bool, typer.Option("--one", help="The folder is one student's, as on Gradescope.")
+    ] = False,
+    again: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STUDENT", help="Run this submission although it has not changed."),
+    ] = None,
+    jobs: opt.Jobs = None,
+    json: opt.Json = False,
+) -> Answer:
+    """Grade a class, or resume that, and write grades and feedback.
+
+    The exit code is 0 if every grade is final, and 2 if points are held for you to decide.
+    """
+    try:
+        with progress_bar("claims") as progress:
+            book = running.grade(
+                rubric,
+                submissions,
+                out=out,
+                one=one,
+                again=again or (),
+                jobs=jobs,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. The same command goes on from here.", err=True)
+        raise
+    return Answer(book, describe_gradebook(book), 0 if book.is_final else EXIT_CODES["error"])

@@ -1,0 +1,1 @@
+"""From a rubric and a folder of submissions to grades and feedback."""

@@ -1,0 +1,145 @@
+"""From verdicts to points."""
+
+from __future__ import annotations
+
+import math
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import attrs
+
+from arena.claims.verdicts import Result
+
+Status = Literal["passed", "refuted", "fault", "missing", "hollow", "error"]
+
+_DECIMALS = 6
+"""More than any rubric has, and few enough that 0.1 and 0.2 make 0.3."""
+_HIDDEN = {"json": False}
+
+
+def status_of(result: Result) -> Status:
+    if result.verdict == "not-refuted":
+        return "hollow" if result.hollow else "passed"
+    if result.verdict == "refuted":
+        return "refuted"
+    # What Nature got wrong is not the student's doing.
+    return "fault" if result.verdict == "fault" and result.blame == "learner" else "error"
+
+
+def earned(status: Status, points: float) -> float | None:
+    """None where the run showed nothing either way, so that the teacher has to decide."""
+    if status in ("hollow", "error"):
+        return None
+    return points if status == "passed" else 0
+
+
+def total(points: Iterable[float]) -> float:
+    exact = round(math.fsum(points), _DECIMALS)
+    return int(exact) if exact.is_integer() else exact
+
+
+@attrs.frozen(kw_only=True)
+class Mark:
+    """What one student got for one claim."""
+
+    number: int
+    name: str
+    status: Status
+    score: float | None
+    """None while the points are held for the teacher."""
+    max_score: float
+    overridden: bool
+    """The score is the teacher's decision."""
+    comment: str
+    result: Result
+    conditions: str = attrs.field(metadata=_HIDDEN)
+    """The problem, parameters and precondition under which the claim was made."""
+    counterexample: str | None = attrs.field(metadata=_HIDDEN)
+    """The text of its file."""
+
+    @property
+    def command(self) -> str | None:
+        """What replays the counterexample in the folder of the student's own file."""
+        if self.result.counterexample is None:
+            return None
+        return shlex.join(["arena", "replay", self.result.counterexample.name])
+
+    @property
+    def is_success(self) -> bool:
+        """A claim that is worth no points can still fail."""
+        return self.score == self.max_score and (self.overridden or self.status == "passed")
+
+    @property
+    def meaning(self) -> str:
+        """The status, as the student is told it."""
+        return _MEANINGS[self.status]
+
+    @property
+    def standing(self) -> str:
+        if self.score is None:
+            return f"{self.max_score} held"
+        return f"{self.score} of {self.max_score}"
+
+
+_MEANINGS: dict[Status, str] = {
+    "passed": "The search found no counterexample. That is evidence, and no proof.",
+    "refuted": "Your learner breaks the claim.",
+    "fault": "Your code could not be run to the end, or broke the rules of the game.",
+    "missing": "There was nothing to run.",
+    "hollow": "The search found no counterexample, but it did not put the claim to the test.",
+    "error": "The claim could not be tested, which may be no fault of yours.",
+}
+
+
+@attrs.frozen(kw_only=True)
+class Grade:
+    """What one student got in all."""
+
+    student: str
+    score: float | None
+    """None while any points are held, so that no part is taken for the whole."""
+    earned: float
+    held: float
+    max_score: float
+    feedback: Path
+    marks: tuple[Mark, ...]
+
+    @classmethod
+    def of(cls, student: str, marks: tuple[Mark, ...], feedback: Path) -> Grade:
+        so_far = total(mark.score or 0 for mark in marks)
+        held = total(mark.max_score for mark in marks if mark.score is None)
+        return cls(
+            student=student,
+            score=None if held else so_far,
+            earned=so_far,
+            held=held,
+            max_score=total(mark.max_score for mark in marks),
+            feedback=feedback,
+            marks=marks,
+        )
+
+    @property
+    def standing(self) -> str:
+        if self.score is not None:
+            return f"{self.score} of {self.max_score} points."
+        return (
+            f"Not final: {self.earned} of {self.max_score} points so far, and {self.held} more "
+            "held for your teacher to decide."
+        )
+
+
+@attrs.frozen(kw_only=True)
+class Gradebook:
+    title: str
+    folder: Path
+    attacked: int
+    """The claims that this run attacked. The other verdicts were in the store."""
+    recalled: int
+    notes: tuple[str, ...]
+    grades: tuple[Grade, ...]
+
+    @property
+    def is_final(self) -> bool:
+        return all(grade.score is not None for grade in self.grades)

@@ -1,0 +1,75 @@
+"""The teacher's view, a row for each student: in grades.csv and in the terminal."""
+
+from __future__ import annotations
+
+import textwrap
+
+from arena.claims.display import harmless, table
+from arena.grading.grades import Grade, Gradebook, Mark
+from arena.report.spreadsheets import write_csv
+
+_MOST_NAMED = 5
+"""Students with the same trouble share a line, which names so many."""
+
+
+def _row(book: Gradebook, grade: Grade) -> dict[str, object]:
+    names = ("student", "score", "max_score", "earned", "held")
+    row = {name: getattr(grade, name) for name in names}
+    # The number keeps a claim's column apart from every other, whatever the claim is called.
+    row |= {f"{mark.number}. {mark.name}": mark.score for mark in grade.marks}
+    for mark in grade.marks:
+        row[f"status {mark.number}"] = mark.status + ", overridden" * mark.overridden
+        row[f"message {mark.number}"] = mark.result.message
+    return row | {"feedback": str(grade.feedback.relative_to(book.folder))}
+
+
+def write_sheet(book: Gradebook) -> None:
+    rows = [_row(book, grade) for grade in book.grades]
+    write_csv(book.folder / "grades.csv", list(rows[0]), rows)
+
+
+def _cell(mark: Mark) -> str:
+    points = "?" if mark.score is None else mark.score
+    return f"{points} {mark.status}" + ", overridden" * mark.overridden
+
+
+def _one_line(text: str) -> str:
+    return text.replace("\n", "\\n")
+
+
+def _held(book: Gradebook) -> list[str]:
+    troubles: dict[tuple[int, str], list[str]] = {}
+    for grade in book.grades:
+        for mark in (each for each in grade.marks if each.score is None):
+            why = mark.result.message.rpartition(", but this is ")[2]
+            troubles.setdefault((mark.number, why), []).append(grade.student)
+    lines = []
+    for (number, why), students in sorted(troubles.items()):
+        more = len(students) - _MOST_NAMED
+        named = ", ".join(students[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+        lines.append(_one_line(f"HELD  claim {number} of {named}: {why}"))
+    if lines:
+        lines.append(
+            "Held points are neither earned nor lost. Mend the cause, or add an [[override]]."
+        )
+    return lines
+
+
+def describe_gradebook(book: Gradebook) -> str:
+    first = book.grades[0]
+    claims = [textwrap.shorten(f"{m.number}. {m.name}", 32, placeholder=" …") for m in first.marks]
+    rows = [
+        [
+            _one_line(grade.student),
+            f"{grade.earned} + {grade.held} held" if grade.held else str(grade.score),
+            *map(_cell, grade.marks),
+        ]
+        for grade in book.grades
+    ]
+    lines = [table(["student", f"score of {first.max_score}", *claims], rows), "", *_held(book)]
+    lines += [_one_line(f"note: {note}") for note in book.notes]
+    lines.append(
+        f"Attacked {book.attacked:,}, and kept {book.recalled:,} from earlier runs. "
+        f"Grades and feedback are in {book.folder}."
+    )
+    return harmless("\n".join(lines))
