@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-PARTS = ("speed", "scaling", "fuzzing", "worst_cases", "distributions", "bandits")
+PARTS = ("speed", "scaling", "fuzzing", "grading", "worst_cases", "distributions", "bandits")
 
 for part in sys.argv[1:] or PARTS:
     module, _, function = part.partition(".")

@@ -4,11 +4,9 @@ BUDGET and SEEDS in the environment shorten `decoys`.
 """
 
 import contextlib
-import inspect
 import os
 import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -159,28 +157,4 @@ def registered() -> None:
     show("Registered claims", ["claims", "seconds", "refuted, faulty or hollow"], [row])
 
 
-def grading() -> None:
-    """The zoo's learners of conjunctions as 100 files, half of them correct."""
-    own = [
-        case
-        for case in all_cases()
-        if (case.problem, case.claim) == ("monotone-conjunctions", "mistakes <= d")
-        and isinstance(case.learner, type)
-        and not (case.params or case.options or case.where)
-    ]
-    kinds = [[case for case in own if (case.verdict == "not-refuted") == ok] for ok in (0, 1)]
-    cases = [kinds[i % 2][i // 2 % len(kinds[i % 2])] for i in range(100)]
-    with tempfile.TemporaryDirectory() as folder:
-        names = []
-        for i, case in enumerate(cases):
-            file = Path(folder, f"student{i}.py")
-            file.write_text(inspect.getsource(sys.modules[case.learner.__module__]))
-            names.append(f"{file}:{case.learner.__name__}")
-        started = time.perf_counter()
-        found = arena.fuzz(names, problem=own[0].problem, claim=own[0].claim, out=folder)
-    right = sum(r.verdict == case.verdict for r, case in zip(found, cases, strict=True))
-    row = [len(cases), right, f"{time.perf_counter() - started:.0f}"]
-    show("Grading", ["submissions", "right verdicts", "seconds"], [row])
-
-
-MEASURES = (rivals, decoys, registered, grading)
+MEASURES = (rivals, decoys, registered)

@@ -20,6 +20,8 @@ from arena.claims.verdicts import Approach, Coverage, Story
 from arena.cli import app
 from arena.experiments.installed import Installed
 from arena.experiments.scenarios import Assertion, Settings
+from arena.grading.grades import Grade, Gradebook, Mark
+from arena.grading.rubric import Item, Override, RubricFile
 from arena.model.players import LEARNER_METHODS, NATURE_METHODS
 from arena.model.records import Transcript
 from arena.players.catalogue import Entry
@@ -30,7 +32,7 @@ LIST = Path(__file__).with_name("surface.txt")
 # Their fields are attributes of results, keys of JSON, or keys of scenarios.
 RECORDS = (Evidence, Approach, Coverage, Story, Growth, SampleComplexity, SamplePoint, Installed)
 RECORDS += (Assertion, Settings, Transcript, Point, Standing, Entry, Dimensions, WorstCase)
-RECORDS += (FigureSettings,)
+RECORDS += (FigureSettings, RubricFile, Item, Override, Gradebook, Grade, Mark)
 
 
 def arguments(name, function):
@@ -63,7 +65,9 @@ def surface():
             else:
                 yield dotted
     for record in RECORDS:
-        yield from (f"field {record.__name__}.{name}" for name in attrs.fields_dict(record))
+        fields = attrs.fields(record)
+        shown = [f for f in fields if record is not Mark or f.metadata.get("json", True)]
+        yield from (f"field {record.__name__}.{each.name}" for each in shown)
     for name, command in typer.main.get_command(app).commands.items():
         yield from (f"command {name} {flag}" for each in command.params for flag in each.opts)
     for side, kinds in ("learner", LEARNER_METHODS), ("nature", NATURE_METHODS):

@@ -19,7 +19,7 @@ from arena.experiments.fingerprints import content_of, digest, essence, fingerpr
 from arena.experiments.store import Store
 from arena.grading.grades import Status, status_of
 from arena.grading.rubric import Rubric
-from arena.grading.submissions import Missing, Submission
+from arena.grading.submissions import Missing, Submission, is_pattern
 from arena.model.errors import ArenaError, Fault, Misfit, UsageError
 from arena.players.calls import reporting_rules
 from arena.players.plugins import Plugin, split_path
@@ -46,6 +46,8 @@ class Finding:
 class Attempt(NamedTuple):
     place: Place
     job: Job
+    shown: str
+    """The learner, as the student's folder has it."""
     key: str
     folders: tuple[Path, ...]
     """The teacher's own, which the feedback must not give away."""
@@ -73,8 +75,8 @@ def plan(
             place = submission.student, index
             try:
                 content = content or _content(submission)
-                learner = _learner(rubric, submission, index)
-                key = digest([claims[index], place[0], content, learner.name, essence(learner)])
+                shown, learner = _learner(rubric, submission, index)
+                key = digest([claims[index], place[0], content, shown, essence(learner)])
             except (UsageError, OSError) as error:
                 result = job.result("error", _reason(error))
                 status: Status = "missing" if isinstance(error, Missing) else "error"
@@ -82,7 +84,7 @@ def plan(
                 continue
             home = submission.folder or submission.loose[0].parent
             folders = (home, home.parent, rubric.path.resolve().parent)
-            attempts.append(Attempt(place, attrs.evolve(job, learner=learner), key, folders))
+            attempts.append(Attempt(place, attrs.evolve(job, learner=learner), shown, key, folders))
     return attempts, unplayable
 
 
@@ -96,7 +98,7 @@ def _reason(error: Exception) -> str:
     return str(error)
 
 
-def _learner(rubric: Rubric, submission: Submission, index: int) -> Plugin:
+def _learner(rubric: Rubric, submission: Submission, index: int) -> tuple[str, Plugin]:
     item = rubric.items[index]
     decision = rubric.decision(submission.student, item)
     pattern, attribute = split_path(decision.learner or item.learner)
@@ -104,7 +106,9 @@ def _learner(rubric: Rubric, submission: Submission, index: int) -> Plugin:
     name, file = submission.find(pattern)
     ending = f":{attribute}" if attribute else ""
     learner = Plugin.of("learner", f"{file}{ending}", rubric.jobs[index].learner.options)
-    return attrs.evolve(learner, name=f"{name}{ending}")
+    # Seeds derive from the name, and the same work must meet the same search under any name.
+    common = f"submission{name.suffix}" if is_pattern(pattern) else pattern.name
+    return f"{name}{ending}", attrs.evolve(learner, name=f"{common}{ending}")
 
 
 def recall(
@@ -152,6 +156,7 @@ def settle(
             return attempt, Finding("error", result), False
 
     for done, (attempt, finding, lasts) in enumerate(pool.map(make, attempts), 1):
+        finding = attrs.evolve(finding, result=attrs.evolve(finding.result, learner=attempt.shown))
         if finding.status in ("fault", "error"):
             finding = attrs.evolve(finding, packages=packages)
         text = json.dumps(converter().unstructure(finding))
@@ -166,13 +171,28 @@ def settle(
         yield attempt.place, converter().structure(json.loads(text), Finding)
 
 
+def _is_students(pool: WorkerPool, job: Job) -> bool:
+    """Whether a misfit is the learner's. It may be that of the teacher's Nature."""
+    try:
+        if job.nature:
+            attack(pool, attrs.evolve(job, nature=None, budget=1), None)
+    except ArenaError as error:
+        return isinstance(error, Misfit)
+    return job.nature is None
+
+
 def _attacked(pool: WorkerPool, job: Job) -> Finding:
     """No earlier counterexample is tried, so a grade depends on the work and the rubric alone."""
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
         try:
             result = attack(pool, job, Path(folder))
         except Misfit as error:
-            result = job.faulted(Fault("learner", str(error)))
+            is_own = _is_students(pool, job)
+            result = (
+                job.faulted(Fault("learner", str(error)))
+                if is_own
+                else job.result("error", str(error))
+            )
         except ArenaError as error:
             result = job.result("error", str(error))
         text = read_text(result.counterexample) if result.counterexample else None

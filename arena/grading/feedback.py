@@ -27,7 +27,7 @@ def counterexample_file(folder: Path, number: int | str) -> Path:
 
 def course_files(rubric: Rubric) -> dict[str, Path]:
     """The teacher's files that a replay needs, each under the name that it has beside the page."""
-    found = {}
+    found: dict[str, Path] = {}
     for job in rubric.jobs:
         plugins = [each for each in (job.problem, job.nature, job.learner) if each]
         options = [value for each in plugins for value in each.options.values()]

@@ -91,7 +91,7 @@ class Rubric:
         return Override(**said)
 
 
-def read_rubric(path: Path, flags: Mapping[str, object] | None = None) -> Rubric:
+def read_rubric(path: Path, flags: Mapping[str, Any] | None = None) -> Rubric:
     """`flags` replace the keys of the same names at the top of the file."""
     content = read_toml(path, FORMAT) | dict(flags or {})
     for key in content.keys() & {"claim", "override", "ignore"}:

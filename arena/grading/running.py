@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from arena.grading.submissions import (
     Submission,
     check_students,
     class_submissions,
+    listed,
     one_submission,
 )
 from arena.model.errors import UsageError
@@ -57,6 +59,7 @@ def grade(
         named = [each.student for each in rubric.overrides]
         check_students(named, submissions, f"{rubric_file}, in an override")
         notes += [f"{file.name} was taken for nobody's submission." for file in others]
+        notes += _leftovers(out, submissions)
     check_students(again, submissions, "--again")
 
     planned, found = attempts.plan(rubric, submissions)
@@ -85,7 +88,7 @@ def grade(
         folder=out,
         attacked=len(waiting),
         recalled=len(planned) - len(waiting),
-        notes=(*notes, *_all_failed(grades), *([] if one else _leftovers(out, submissions))),
+        notes=(*notes, *_all_failed(grades), *_not_installed(grades)),
         grades=grades,
     )
     write_sheet(book)
@@ -125,11 +128,24 @@ def _conditions(item: Item) -> str:
 
 
 def _all_failed(grades: Sequence[Grade]) -> list[str]:
-    """A false claim, or a package that this machine lacks, would cost everybody the points."""
+    """A false claim would cost everybody the points."""
     return [
         f"Nobody passed {marks[0].name!r}. Try it on your own solution."
         for marks in zip(*(each.marks for each in grades), strict=True)
         if len(marks) > 1 and not any(mark.status in ("passed", "hollow") for mark in marks)
+    ]
+
+
+def _not_installed(grades: Sequence[Grade]) -> list[str]:
+    """What runs on a student's machine may fail on the teacher's, for want of a package."""
+    wanting: dict[str, set[str]] = {}
+    for each in grades:
+        for mark in each.marks:
+            if found := re.search(r"No module named '([\w.]+)'", mark.result.message):
+                wanting.setdefault(found[1], set()).add(each.student)
+    return [
+        f"The module {name} is not here, and is imported by {listed(sorted(students))}."
+        for name, students in sorted(wanting.items())
     ]
 
 

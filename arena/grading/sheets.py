@@ -6,10 +6,8 @@ import textwrap
 
 from arena.claims.display import harmless, table
 from arena.grading.grades import Grade, Gradebook, Mark
+from arena.grading.submissions import listed
 from arena.report.spreadsheets import write_csv
-
-_MOST_NAMED = 5
-"""Students with the same trouble share a line, which names so many."""
 
 
 def _row(book: Gradebook, grade: Grade) -> dict[str, object]:
@@ -45,9 +43,7 @@ def _held(book: Gradebook) -> list[str]:
             troubles.setdefault((mark.number, why), []).append(grade.student)
     lines = []
     for (number, why), students in sorted(troubles.items()):
-        more = len(students) - _MOST_NAMED
-        named = ", ".join(students[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
-        lines.append(_one_line(f"HELD  claim {number} of {named}: {why}"))
+        lines.append(_one_line(f"HELD  claim {number} of {listed(students)}: {why}"))
     if lines:
         lines.append(
             "Held points are neither earned nor lost. Mend the cause, or add an [[override]]."

@@ -15,7 +15,7 @@ from arena.players.plugins import split_path
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
 _DEBRIS = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 _MOST_NAMED = 6
-"""Enough files to spot a misnamed one, and few enough for one line."""
+"""Enough names to spot an odd one, and few enough for one line."""
 
 
 class Missing(UsageError):
@@ -59,16 +59,20 @@ class Submission:
         if len(fitting) == 1:
             return fitting[0], files[fitting[0]]
         if fitting:
-            raise UsageError(f"Several files could be {pattern}: {_listed(fitting)}.")
+            raise UsageError(f"Several files could be {pattern}: {listed(fitting)}.")
         if packed := [name for name in files if name.suffix.lower() in _ARCHIVES]:
-            raise UsageError(f"There is no {pattern}, unless it is packed in {_listed(packed)}.")
-        handed_in = f"It holds {_listed(list(files))}." if files else "It is empty."
+            raise UsageError(f"There is no {pattern}, unless it is packed in {listed(packed)}.")
+        handed_in = f"It holds {listed(list(files))}." if files else "It is empty."
         raise Missing(f"The submission has no {pattern}. {handed_in}")
 
 
-def _listed(names: Sequence[PurePath]) -> str:
+def listed(names: Sequence[object]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(map(str, names[:_MOST_NAMED])) + f" and {more} more" * (more > 0)
+
+
+def is_pattern(name: PurePath) -> bool:
+    return any(sign in name.name for sign in "*?[")
 
 
 def _matches(name: PurePath, pattern: PurePath) -> bool:
