@@ -17,6 +17,7 @@ from arena.search.jobs import DEFAULT_BUDGET
 from benchmarks.measuring import show
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+import zoo
 from zoo import Case, all_cases
 
 PROBLEM, CLAIM = "monotone-conjunctions", "mistakes <= d"
@@ -41,8 +42,12 @@ def _cases() -> tuple[list[Case], list[Case]]:
 def _run(folder: Path, open_files: int | None) -> tuple[dict, float, float]:
     limit = f"ulimit -n {open_files} && " * bool(open_files)
     command = f'{limit}exec "$0" -m arena grade rubric.toml class --json'
+    # The zoo's files import its package.
+    environment = os.environ | {"PYTHONPATH": str(Path(zoo.__file__).parents[1])}
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run(["sh", "-c", command, sys.executable], cwd=folder, capture_output=True)
+    done = subprocess.run(
+        ["sh", "-c", command, sys.executable], cwd=folder, env=environment, capture_output=True
+    )
     seconds, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     book = json.loads(done.stdout)
     if "grades" not in book:

@@ -56,10 +56,10 @@ def test_a_rubric_needs_a_claim(rubric, refusal):
 
 
 def test_a_parameter_may_serve_only_some_constructors(grade, rubric, student):
-    rubric(first=CLAIM + 'points = 1\nparams = { d = 2, size = "d" }')
+    rubric(first=CLAIM + 'points = 1\nparams = { d = 2, width = "d" }')
     student("class/ann/solution.py")
     file = student("class/bob/solution.py")
-    file.write_text(file.read_text().replace("self, d)", "self, size)").replace("(d,", "(size,"))
+    file.write_text(file.read_text().replace("self, d)", "self, width)").replace("(d,", "(width,"))
     assert grade()["statuses"] == {"ann": ["passed"], "bob": ["passed"]}
     student("class/ann/solution.py", "return")
     assert grade()["statuses"] == {"ann": ["refuted"], "bob": ["passed"]}
