@@ -33,20 +33,22 @@ LIST = Path(__file__).with_name("surface.txt")
 RECORDS = (Evidence, Approach, Coverage, Story, Growth, SampleComplexity, SamplePoint, Installed)
 RECORDS += (Assertion, Settings, Transcript, Point, Standing, Entry, Dimensions, WorstCase)
 RECORDS += (FigureSettings, RubricFile, Item, Override, Gradebook, Grade, Mark)
+UNLISTED = {Mark: ("conditions", "counterexample")}
 
 
-def arguments(name, function):
+def arguments(name, function, private=()):
     yield name
     for place, each in enumerate(inspect.signature(function).parameters.values()):
         how = "keyword" if each.kind >= each.KEYWORD_ONLY else f"position {place}"
-        if each.name != "self":
+        if each.name != "self" and each.name not in private:
             yield f"{name}({each.name}) {how}" + ", optional" * (each.default is not each.empty)
 
 
 def members(name, kind):
     yield name
     if "__init__" in vars(kind) and not getattr(kind, "_is_protocol", False):
-        yield from arguments(name, kind.__init__)
+        private = [n[1:] for n in inspect.get_annotations(kind) if n.startswith("_")]
+        yield from arguments(name, kind.__init__, private * attrs.has(kind))
     for member in {*vars(kind), *inspect.get_annotations(kind)}:
         if not member.startswith("_"):
             value = vars(kind).get(member)
@@ -65,9 +67,11 @@ def surface():
             else:
                 yield dotted
     for record in RECORDS:
-        fields = attrs.fields(record)
-        shown = [f for f in fields if record is not Mark or f.metadata.get("json", True)]
-        yield from (f"field {record.__name__}.{each.name}" for each in shown)
+        yield from (
+            f"field {record.__name__}.{name}"
+            for name in attrs.fields_dict(record)
+            if name[0] != "_" and name not in UNLISTED.get(record, ())
+        )
     for name, command in typer.main.get_command(app).commands.items():
         yield from (f"command {name} {flag}" for each in command.params for flag in each.opts)
     for side, kinds in ("learner", LEARNER_METHODS), ("nature", NATURE_METHODS):
@@ -75,8 +79,12 @@ def surface():
 
 
 def test_the_public_surface_is_what_was_promised():
-    assert set(surface()) == set(LIST.read_text().splitlines())
+    """An argument that has become optional still keeps its first promise."""
+    now, promised = set(surface()), set(LIST.read_text().splitlines())
+    assert now <= promised <= now | {line.removesuffix(", optional") for line in now}
 
 
 if __name__ == "__main__":
-    LIST.write_text("".join(f"{line}\n" for line in sorted(set(surface()))))
+    LIST.write_text(
+        "".join(f"{line}\n" for line in sorted({*surface(), *LIST.read_text().splitlines()}))
+    )

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import attrs
 
 from arena.claims.claim import parse_claim
-from arena.data.datasets import Reading
+from arena.data.reading import Reading
 from arena.data.structuring import read_toml, structure
 from arena.experiments.installed import bundled_scenarios
 from arena.model.errors import UsageError, suggestion
@@ -21,7 +21,7 @@ _SHORT_FORMS = {"learners": "name", "natures": "name", "claims": "text", "figure
 _KEYS_OF_JOB = {
     "play": {"natures", "claims", "trials", "protocol", "budget", "measure", "figures"},
     "data": {"data", "claims", "trials", "protocol", "measure", "figures"}
-    | {"label", "text", "positive", "holdout"},
+    | {"label", "text", "positive", "holdout", "drop", "header"},
     "fuzz": {"natures", "claims", "protocol", "where", "budget"},
     "worst": {"measure", "budget", "figures"},
     "samples": {"natures", "claims", "budget", "figures"},
@@ -38,6 +38,7 @@ class _Player:
     name: str
     options: dict[str, Any] = attrs.field(factory=dict)
     label: str | None = None
+    bind: dict[str, str] = attrs.field(factory=dict)
 
 
 @attrs.frozen
@@ -69,6 +70,10 @@ class Settings:
     text: str | None = None
     positive: str | None = None
     holdout: float = 0.0
+    as_is: bool = False
+    bind: dict[str, str] = attrs.field(factory=dict)
+    drop: list[str] = attrs.field(factory=list)
+    header: bool | None = None
     figures: list[FigureSettings] | None = None
 
 
@@ -151,6 +156,8 @@ def _long_form(content: dict[str, Any], path: Path) -> dict[str, Any]:
                 claim["learners"] = _listed(claim["learners"])
         for key in each.keys() & {"data"}:
             each[key] = _listed(each[key])
+        for key in each.keys() & {"drop"}:
+            each[key] = [str(name) if type(name) is int else name for name in _listed(each[key])]
         for key in each.keys() & {"label", "text", "positive"}:
             each[key] = str(each[key]) if isinstance(each[key], int) else each[key]
     return content | {"experiment": experiments}
@@ -180,13 +187,13 @@ def _check_keys(settings: Settings) -> None:
 
 def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
     _check_keys(settings)
-    learners, labels = _players("learner", settings.learners, folder)
+    learners, labels = _players("learner", settings, folder)
     names = {title: {title, each.name, labels[title]} for title, each in learners.items()}
     known = set().union(*names.values())
     for claim in settings.claims:
         for unknown in sorted(set(claim.learners or ()) - known):
             raise UsageError(f"{unknown!r} is not among its learners. {suggestion(unknown, known)}")
-    plugins, nature_labels = _players("nature", settings.natures, folder)
+    plugins, nature_labels = _players("nature", settings, folder)
     natures: dict[str, Plugin | Reading] = {**plugins}
     for source in settings.data:
         if not source.startswith("sklearn:") and not os.path.isfile(folder / source):
@@ -196,6 +203,8 @@ def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
             label=settings.label,
             text=settings.text,
             positive=settings.positive,
+            drop=settings.drop,
+            header=settings.header,
         )
     problem = settings.problem
     return Experiment(
@@ -215,16 +224,20 @@ def _resolved(name: str, settings: Settings, folder: Path) -> Experiment:
 
 
 def _players(
-    kind: Kind, players: list[_Player], folder: Path
+    kind: Kind, settings: Settings, folder: Path
 ) -> tuple[dict[str, Plugin], dict[str, str]]:
     """The plugin and the label of each, by its name with its options."""
     found, labels = {}, {}
-    for player in players:
+    for player in settings.learners if kind == "learner" else settings.natures:
         options = {name: beside(value, folder) for name, value in player.options.items()}
         shown = ", ".join(f"{name}={value}" for name, value in player.options.items())
         for name in expanded(player.name, folder):
             title = f"{name}({shown})" if shown else name
             found[title] = Plugin.of(kind, name, options, folder)
+            if kind == "learner":
+                found[title] = found[title].as_it_is(settings.as_is, settings.bind | player.bind)
+            elif player.bind:
+                raise UsageError(f"Only a learner takes 'bind', and {name} is a Nature.")
             labels[title] = " ".join((player.label or "").split()) or title
     owners: dict[str, str] = {}
     for title, label in labels.items():

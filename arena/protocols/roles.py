@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
@@ -122,10 +123,14 @@ def fitting_roles(
 ) -> list[Role]:
     """The roles that the learner can take, first the one that the parameters' names point to."""
     offered = open_roles(rules, protocol, named)
-    if not (roles := [role for role in offered if having(learner.factory, role.methods)]):
+    roles = [r for r in offered if learner.is_unbound or having(learner.factory, r.methods)]
+    if not roles:
         under = f" under the {protocol} protocol" if protocol else ""
         wanted = needs(r.methods for r in offered if r.selected_by or "/" not in r.name)
-        raise Misfit(f"{learner.name} does not fit {rules.name}{under}: it needs {wanted}.")
+        raise Misfit(
+            f"{learner.name} does not fit {rules.name}{under}: it needs {wanted}."
+            f"{learner.plugin.advice}"
+        )
     if is_adapter(learner.factory):
         roles.reverse()
     roles.sort(key=lambda role: not set(role.sizes) & set(named))
@@ -134,12 +139,10 @@ def fitting_roles(
 
 def agree(roles: list[Role], nature: Loaded) -> tuple[Role, str]:
     """The first of the roles that this Nature can face, and its style there."""
-    try:
-        return roles[0], roles[0].style_of(nature)
-    except Misfit:
-        if len(roles) == 1:
-            raise
-        return agree(roles[1:], nature)
+    for role in roles:
+        with contextlib.suppress(Misfit):
+            return role, role.style_of(nature)
+    return roles[0], roles[0].style_of(nature)
 
 
 def default_sizes(role: Role, named: Collection[str]) -> dict[str, int]:
