@@ -30,12 +30,15 @@ def grade(
         typer.Option(metavar="STUDENT", help="Run this submission although it has not changed."),
     ] = None,
     jobs: opt.Jobs = None,
+    as_is: opt.AsIs = False,
+    bind: opt.Bind = None,
     json: opt.Json = False,
 ) -> Answer:
     """Grade a class, or resume that, and write grades and feedback.
 
     The exit code is 0 if every grade is final, and 2 if points are held for you to decide.
     """
+    flags = {"as_is": as_is, "bind": opt.pairs(bind, "--bind")}
     try:
         with progress_bar("claims") as progress:
             book = running.grade(
@@ -44,6 +47,7 @@ def grade(
                 out=out,
                 one=one,
                 again=again or (),
+                flags={key: value for key, value in flags.items() if value},
                 jobs=jobs,
                 progress=progress,
             )

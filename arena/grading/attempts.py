@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.metadata
 import json
 import os
+import re
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ import attrs
 from arena.claims.verdicts import Result
 from arena.data.structuring import read_text
 from arena.experiments.answers import converter
-from arena.experiments.fingerprints import content_of, digest, essence, fingerprint
+from arena.experiments.fingerprints import content_of, digest, files_named, fingerprint
 from arena.experiments.store import Store
 from arena.grading.grades import Status, status_of
 from arena.grading.rubric import Rubric
@@ -76,7 +77,8 @@ def plan(
             try:
                 content = content or _content(submission)
                 shown, learner = _learner(rubric, submission, index)
-                key = digest([claims[index], place[0], content, shown, essence(learner)])
+                about = [place[0], shown, learner.name, learner.binding, _imported(learner)]
+                key = digest([claims[index], content, about])
             except (UsageError, OSError) as error:
                 result = job.result("error", _reason(error))
                 status: Status = "missing" if isinstance(error, Missing) else "error"
@@ -90,6 +92,21 @@ def plan(
 
 def _content(submission: Submission) -> str:
     return digest({name: content_of(file) for name, file in submission.readable().items()})
+
+
+def _imported(learner: Plugin) -> list[str]:
+    """A loose file's helpers lie among other students' work, which must not count as its own."""
+    own, *neighbours = files_named(learner.source)
+    if own.suffix != ".py":
+        text = own.read_bytes()
+        named = (each for each in neighbours if _is_named(each.relative_to(own.parent), text))
+        neighbours = [file for each in named for file in files_named(str(each))]
+    return list(map(content_of, neighbours))
+
+
+def _is_named(file: Path, notebook: bytes) -> bool:
+    module = os.fsencode(file.parts[0].removesuffix(".py"))
+    return bool(re.search(rb"\b%s\b" % re.escape(module), notebook))
 
 
 def _reason(error: Exception) -> str:
@@ -107,8 +124,11 @@ def _learner(rubric: Rubric, submission: Submission, index: int) -> tuple[str, P
     ending = f":{attribute}" if attribute else ""
     learner = Plugin.of("learner", f"{file}{ending}", rubric.jobs[index].learner.options)
     # Seeds derive from the name, and the same work must meet the same search under any name.
-    common = f"submission{name.suffix}" if is_pattern(pattern) else pattern.name
-    return f"{name}{ending}", attrs.evolve(learner, name=f"{common}{ending}")
+    common = "submission" if is_pattern(pattern) else pattern.stem
+    learner = attrs.evolve(learner, name=f"{common}{name.suffix}{ending}")
+    as_is = item.as_is if decision.as_is is None else decision.as_is
+    bind = item.bind if decision.bind is None else decision.bind
+    return f"{name}{ending}", learner.as_it_is(as_is, bind)
 
 
 def recall(
@@ -172,7 +192,9 @@ def settle(
 
 
 def _is_students(pool: WorkerPool, job: Job) -> bool:
-    """Whether a misfit is the learner's. It may be that of the teacher's Nature."""
+    """Whether a misfit is the learner's, and not the Nature's or that of a guess at its binding."""
+    if job.learner.binding is not None:
+        return False
     try:
         if job.nature:
             attack(pool, attrs.evolve(job, nature=None, budget=1), None)
@@ -196,4 +218,5 @@ def _attacked(pool: WorkerPool, job: Job) -> Finding:
         except ArenaError as error:
             result = job.result("error", str(error))
         text = read_text(result.counterexample) if result.counterexample else None
-    return Finding(status_of(result), attrs.evolve(result, counterexample=None), text)
+    kept = attrs.evolve(result, counterexample=None, match=None, example=None)
+    return Finding(status_of(result), kept, text)

@@ -15,6 +15,7 @@ from arena.data.structuring import write_bytes, write_text
 from arena.experiments.fingerprints import files_named
 from arena.grading.grades import Grade, Mark
 from arena.grading.rubric import Rubric
+from arena.model.showing import show_binding
 from arena.report.page import templates
 
 PAGE = "feedback.html"
@@ -40,7 +41,7 @@ def course_files(rubric: Rubric) -> dict[str, Path]:
 @functools.cache
 def _template() -> jinja2.Template:
     environment = templates(Path(__file__).parent)
-    environment.filters["coverage"] = describe_coverage
+    environment.filters |= {"coverage": describe_coverage, "binding": show_binding}
     return environment.get_template("feedback.html")
 
 
@@ -66,6 +67,7 @@ def describe_mark(mark: Mark) -> str:
     if mark.overridden:
         lines.insert(0, "Your teacher set these points.")
     lines += describe_story(result.story) if result.story else []
+    lines += [f"binding: {show_binding(result.binding)}"] if result.binding else []
     lines += [f"note: {note}" for note in result.notes]
     lines += [f"Your teacher writes: {mark.comment}"] if mark.comment else []
     lines += [f"To replay it: {mark.command}"] if mark.command else []

@@ -19,6 +19,7 @@ from arena.runtime.workers import DEFAULT_TIMEOUT
 from arena.search.jobs import DEFAULT_ALPHA, DEFAULT_BUDGET, Job, check_alpha, check_budget
 
 FORMAT = 1
+_NOBODY = Plugin("learner", "", "")
 
 
 @attrs.frozen(kw_only=True)
@@ -146,6 +147,7 @@ def _check_item(items: list[Item]) -> None:
     if not 0 <= item.points < math.inf:
         raise UsageError(f"`points` must be a number from 0 up, not {item.points}.")
     _check_learner(item.learner)
+    _NOBODY.as_it_is(bind=item.bind)
     parse_claim(item.text)
     check_budget(item.budget)
     check_alpha(item.alpha)
@@ -158,6 +160,7 @@ def _check_override(override: Override, items: list[Item]) -> None:
         raise UsageError(f"No claim is called {override.claim!r}. {hint}")
     if override.learner is not None:
         _check_learner(override.learner)
+    _NOBODY.as_it_is(bind=override.bind)
     if override.points is not None:
         if override.claim is None and len(items) > 1:
             raise UsageError("Name the `claim` that these points are for.")
@@ -172,7 +175,7 @@ def _job(item: Item, folder: Path) -> Job:
     options = {name: beside(value, folder) for name, value in item.options.items()}
     own, natures = split_options(options, item.nature)
     return Job(
-        learner=Plugin("learner", "", "", own),
+        learner=attrs.evolve(_NOBODY, options=own),
         problem=Plugin.of("problem", item.problem, folder=folder),
         claim=item.text,
         params={name: beside(value, folder) for name, value in item.params.items()},

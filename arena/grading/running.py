@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -16,13 +15,13 @@ from arena.grading.feedback import PAGE, counterexample_file, course_files, writ
 from arena.grading.grades import Grade, Gradebook, Mark, earned, total
 from arena.grading.gradescope import write_gradescope
 from arena.grading.junit import write_junit
+from arena.grading.notes import notes_on
 from arena.grading.rubric import Item, Rubric, read_rubric
 from arena.grading.sheets import write_sheet
 from arena.grading.submissions import (
     Submission,
     check_students,
     class_submissions,
-    listed,
     one_submission,
 )
 from arena.model.errors import UsageError
@@ -88,7 +87,7 @@ def grade(
         folder=out,
         attacked=len(waiting),
         recalled=len(planned) - len(waiting),
-        notes=(*notes, *_all_failed(grades), *_not_installed(grades)),
+        notes=(*notes, *notes_on(grades)),
         grades=grades,
     )
     write_sheet(book)
@@ -125,28 +124,6 @@ def _conditions(item: Item) -> str:
     given = ", ".join(f"{name}={value}" for name, value in item.params.items())
     words = {"on": item.problem, "with": given, "where": item.where, "against": item.nature}
     return " ".join(f"{word} {text}" for word, text in words.items() if text)
-
-
-def _all_failed(grades: Sequence[Grade]) -> list[str]:
-    """A false claim would cost everybody the points."""
-    return [
-        f"Nobody passed {marks[0].name!r}. Try it on your own solution."
-        for marks in zip(*(each.marks for each in grades), strict=True)
-        if len(marks) > 1 and not any(mark.status in ("passed", "hollow") for mark in marks)
-    ]
-
-
-def _not_installed(grades: Sequence[Grade]) -> list[str]:
-    """What runs on a student's machine may fail on the teacher's, for want of a package."""
-    wanting: dict[str, set[str]] = {}
-    for each in grades:
-        for mark in each.marks:
-            if found := re.search(r"No module named '([\w.]+)'", mark.result.message):
-                wanting.setdefault(found[1], set()).add(each.student)
-    return [
-        f"The module {name} is not here, and is imported by {listed(sorted(students))}."
-        for name, students in sorted(wanting.items())
-    ]
 
 
 def _leftovers(out: Path, submissions: Sequence[Submission]) -> list[str]:

@@ -50,7 +50,10 @@ class Submission:
         """The file that a rubric names, wherever unpacking has left it. The outermost wins."""
         files = self.files()
         code = {name: file for name, file in files.items() if _is_code(file)}
-        inside = [n for n, file in code.items() if file not in self.loose and _matches(n, pattern)]
+        own = [name for name, file in code.items() if file not in self.loose]
+        inside = [name for name in own if _matches(name, pattern)]
+        # A notebook may stand for a script of the same name, and a script for a notebook.
+        inside = inside or [n for n in own if _matches(n.with_suffix(pattern.suffix), pattern)]
         outermost = min((len(name.parts) for name in inside), default=0)
         # A loose file bears the student's name, and not the one that the rubric gives.
         loose = [name for name, file in code.items() if file in self.loose]

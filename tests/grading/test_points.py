@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-TOO_TIGHT = '[[claim]]\ntext = "mistakes <= d - 1"\nparams = { d = 2 }\npoints = 0.5\n'
+TOO_TIGHT = '[[claim]]\ntext = "mistakes <= d - 2"\nparams = { d = 2 }\npoints = 0.5\n'
 OUT_OF_REACH = '[[claim]]\nname = "loose"\ntext = "mistakes <= 10**9"\npoints = 4\n'
 
 
@@ -30,7 +30,7 @@ def test_each_student_has_one_row_with_the_sum_of_the_claims_kept(grade, rubric,
     assert (rows["ann"]["max_score"], rows["ann"]["1. bound"], book["code"]) == ("6.5", "6", 0)
     assert "answer.py" in rows["dee"]["message 1"]
     assert all(Path("out", row["feedback"]).is_file() for row in rows.values())
-    assert book["notes"] == ["Nobody passed 'mistakes <= d - 1'. Try it on your own solution."]
+    assert book["notes"] == ["Nobody passed 'mistakes <= d - 2'. Try it on your own solution."]
 
 
 def test_a_hollow_pass_is_held_in_every_file_until_the_teacher_decides(

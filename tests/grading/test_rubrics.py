@@ -26,6 +26,7 @@ CLAIM = '[[claim]]\ntext = "mistakes <= d"\n'
         ('[[override]]\nstudent = "ann"\nclaim = "bond"', "Did you mean 'bound'?"),
         ('[[override]]\nstudent = "ann"\npoints = 7', "from 0 to 6"),
         (CLAIM + 'points = 1\n[[override]]\nstudent = "ann"\npoints = 1', "Name the `claim`"),
+        (CLAIM + 'points = 1\nbind = { hears = "1,2" }', "claim 2: hears is bound to"),
         ("points = = 1", "not valid TOML"),
     ],
 )

@@ -34,6 +34,10 @@ def found(write):
         ("a/work.zip b.zip roster.csv", {"a": "held", "b": "held"}),
         ("a/solution.py a.zip", {"a": "solution.py"}),
         ("a.py a.pdf b.pdf c.d.py", {"a": "a.py", "b": "missing", "c.d": "c.d.py"}),
+        (
+            "a/solution.ipynb b/solution.ipynb b/solution.py",
+            {"a": "solution.ipynb", "b": "solution.py"},
+        ),
         ("a.py a/solution.py", {"a": "held"}),
     ],
 )
