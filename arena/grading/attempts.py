@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.metadata
 import json
 import os
@@ -134,16 +135,17 @@ def _learner(rubric: Rubric, submission: Submission, index: int) -> tuple[str, P
 def recall(
     attempts: Sequence[Attempt], store: Store, again: Collection[str]
 ) -> Iterator[tuple[Place, Finding]]:
-    packages = _packages()
+    packages = functools.cache(_packages)
     for attempt in attempts:
         if attempt.place[0] not in again and (answer := store.answer(attempt.key)):
             finding = converter().structure(answer, Finding)
-            if finding.packages in (None, packages):
+            if finding.packages is None or finding.packages == packages():
                 yield attempt.place, finding
 
 
 def _packages() -> str:
-    return digest(sorted(f"{d.name} {d.version}" for d in importlib.metadata.distributions()))
+    installed = (each.metadata for each in importlib.metadata.distributions())
+    return digest(sorted(f"{about.get('Name')} {about.get('Version')}" for about in installed))
 
 
 def check_parameters(pool: WorkerPool, rubric: Rubric, attempts: Sequence[Attempt]) -> None:
@@ -165,7 +167,7 @@ def settle(
     pool: WorkerPool, attempts: Sequence[Attempt], store: Store, progress: Progress | None
 ) -> Iterator[tuple[Place, Finding]]:
     """Each finding is stored as it comes, so an interruption loses only the attacks under way."""
-    packages = _packages()
+    packages = functools.cache(_packages)
 
     def make(attempt: Attempt) -> tuple[Attempt, Finding, bool]:
         try:
@@ -178,7 +180,7 @@ def settle(
     for done, (attempt, finding, lasts) in enumerate(pool.map(make, attempts), 1):
         finding = attrs.evolve(finding, result=attrs.evolve(finding.result, learner=attempt.shown))
         if finding.status in ("fault", "error"):
-            finding = attrs.evolve(finding, packages=packages)
+            finding = attrs.evolve(finding, packages=packages())
         text = json.dumps(converter().unstructure(finding))
         for folder in sorted(attempt.folders, key=lambda each: -len(each.parts)):
             # The name of a folder at the root could be part of any other path.

@@ -73,8 +73,8 @@ def test_feedback_names_no_folder_of_the_teachers(grade, student, tmp_path):
 
 
 def test_names_and_messages_stay_text(grade, cli, student, sheet):
-    for name in NAMES:
-        student(f"class/{name}.py", f"raise ValueError({MESSAGE!a})")
+    for name, ending in zip(NAMES, [".py"] * 3 + ["/solution.py"], strict=True):
+        student(f"class/{name}{ending}", f"raise ValueError({MESSAGE!a})")
     book = grade()
     assert book["statuses"] == {name: ["fault"] for name in NAMES}
     assert len(sheet()) == 4 and not any(name.startswith(("=", "-")) for name in sheet())
