@@ -145,7 +145,7 @@ def recall(
 
 def _packages() -> str:
     installed = (each.metadata for each in importlib.metadata.distributions())
-    return digest(sorted(f"{about.get('Name')} {about.get('Version')}" for about in installed))
+    return digest(sorted(f"{about['Name']} {about['Version']}" for about in installed))
 
 
 def check_parameters(pool: WorkerPool, rubric: Rubric, attempts: Sequence[Attempt]) -> None:
