@@ -49,6 +49,9 @@ def fuzz(
         Path | None, typer.Option(metavar="FILE", help="Also write a row for each result.")
     ] = None,
     jobs: opt.Jobs = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to attack on.")
+    ] = None,
     compiled: opt.Compiled = False,
     as_is: opt.AsIs = False,
     bind: opt.Bind = None,
@@ -75,6 +78,7 @@ def fuzz(
             seed=seed,
             out=out,
             jobs=jobs,
+            cluster=cluster,
             compiled=compiled,
             as_is=as_is,
             bind=opt.pairs(bind, "--bind"),

@@ -5,8 +5,6 @@ No plugin is run to find its key, and no key depends on where a file lies.
 
 from __future__ import annotations
 
-import ast
-import contextlib
 import functools
 import hashlib
 import importlib.machinery
@@ -14,13 +12,14 @@ import importlib.metadata
 import importlib.util
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from uuid import uuid4
 
 import attrs
 
-from arena.players.plugins import SUFFIXES, Plugin, registered, split_path
+from arena.players.files import files_named
+from arena.players.plugins import Plugin, registered, split_path
 
 
 @functools.cache
@@ -52,34 +51,6 @@ def essence(value: object) -> object:
     if files := files_named(value):
         return [split_path(str(value))[1], *map(content_of, files)]
     return value if isinstance(value, int | float | str) else repr(value)
-
-
-def files_named(value: object) -> list[Path]:
-    """The file that a full path names, and if it is Python, the neighbours that it imports."""
-    if not (isinstance(value, str) and os.path.isabs(value)):
-        return []
-    path = split_path(value)[0] or Path(value)
-    found = [path] if os.path.isfile(path) else []
-    for file in found:
-        for name in _imports(file) if file.suffix in SUFFIXES else ():
-            beside = [path.parent / f"{name}.py", *sorted((path.parent / name).rglob("*.py"))]
-            found += [each for each in beside if each.is_file() and each not in found]
-    return found
-
-
-def _imports(file: Path) -> Iterator[str]:
-    """Of a notebook, or with a relative import, any file of the folder may be one."""
-    if file.suffix != ".py":
-        yield from (each.stem for each in sorted(file.parent.glob("*.py")))
-        return
-    with contextlib.suppress(SyntaxError, ValueError, RecursionError):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield node.module.partition(".")[0]
-            elif isinstance(node, ast.ImportFrom):
-                yield str(file.parents[node.level - 1])
 
 
 def _code(plugin: Plugin) -> object:

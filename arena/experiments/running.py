@@ -138,12 +138,12 @@ def _play(
     with contextlib.ExitStack() as stack:
         play: Callable[[Batch], Played] = functools.partial(watched, pool)
         if address:
-            from arena.experiments.cluster import Cluster
+            from arena.runtime.cluster import Cluster
 
             cluster = stack.enter_context(contextlib.closing(Cluster(address, pool.timeout)))
             # Twice as many batches as threads keep the cluster busy while results travel.
             pool = WorkerPool(2 * cluster.threads, pool.timeout, on_close=cluster.close)
-            play = cluster.play
+            play = functools.partial(cluster.run, watched)
         for count in play_contests(contests, store, pool, play):
             done += count
             if progress:

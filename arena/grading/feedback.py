@@ -12,10 +12,10 @@ import jinja2
 from arena.claims.display import harmless
 from arena.claims.verdicts import describe_coverage, describe_story
 from arena.data.structuring import write_bytes, write_text
-from arena.experiments.fingerprints import files_named
 from arena.grading.grades import Grade, Mark
 from arena.grading.rubric import Rubric
 from arena.model.showing import show_binding
+from arena.players.files import files_named
 from arena.report.page import templates
 
 PAGE = "feedback.html"

@@ -17,7 +17,9 @@ SLOT: dict[Party, int] = {"learner": 0, "nature": 1, "protocol": 2}
 """Innermost first: a protocol calls both players, and Nature calls clones of the learner."""
 BLAMED = len(SLOT)
 """The cell in which a worker's parent writes the slot of the call that it interrupts."""
-PAGE_BYTES = 8 * (BLAMED + 1)
+PROGRESS = BLAMED + 1
+"""The cell in which a search says how many steps it has spent."""
+PAGE_BYTES = 8 * (PROGRESS + 1)
 
 
 class Meter:
@@ -44,11 +46,12 @@ class Meter:
     @contextlib.contextmanager
     def pause(self) -> Iterator[None]:
         """Around the engine's own work in the middle of a player's call."""
-        outer, self.calls[:] = bytes(self.calls), memoryview(bytes(PAGE_BYTES)).cast("q")
+        outer = bytes(self.calls[:BLAMED])
+        self.calls[:BLAMED] = memoryview(bytes(len(outer))).cast("q")
         try:
             yield
         finally:
-            self.calls[:] = memoryview(outer).cast("q")
+            self.calls[:BLAMED] = memoryview(outer).cast("q")
 
 
 meter = Meter()

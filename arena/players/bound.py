@@ -349,12 +349,16 @@ def bound(owner: Any, binding: Binding, parts: tuple[str, ...], is_labelled: boo
     for part in parts[:1] if parts[0] == "fit" and is_labelled else parts:
         method = getattr(Bound, f"_{part}") if is_labelled else None
         members[part] = _named(method, part, getattr(owner, calls[part].name))
-    return type(owner.__name__.rpartition(".")[2], (Bound,), members)
+    return type(_name(owner), (Bound,), members)
+
+
+def _name(owner: Any) -> str:
+    return str(owner.__name__).rpartition(".")[2].encode(errors="replace").decode()
 
 
 def unbound(owner: Any, arguments: Iterable[str]) -> type:
     """Stands for the learner until it is bound. It takes whatever some binding might."""
-    return type(owner.__name__, (), {"__signature__": _signature(dict.fromkeys(arguments))})
+    return type(_name(owner), (), {"__signature__": _signature(dict.fromkeys(arguments))})
 
 
 def _signature(defaults: Mapping[str, Any]) -> inspect.Signature:

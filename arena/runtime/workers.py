@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from arena.model.errors import Fault, Party, UsageError
-from arena.model.meter import BLAMED, PAGE_BYTES, SLOT
+from arena.model.meter import BLAMED, PAGE_BYTES, PROGRESS, SLOT
 from arena.players.calls import place
 from arena.runtime.inside import INTERRUPT, guard, prepare, shared_calls
 
@@ -158,6 +158,10 @@ class Worker:
                 self._folder.cleanup()
 
     close = stop
+
+    @property
+    def progress(self) -> int:
+        return int(self._calls[PROGRESS])
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         """The function's result. Raises `Fault` if a player hangs, dies or exhausts memory."""

@@ -34,7 +34,7 @@ def settle(job: Job) -> Outcome:
         outcomes = []
         for plugin in itertools.chain([each.first], each.forms):
             tried = (*filter(None, (o.counterexample for o in fallen)), *job.saved)
-            outcomes.append(_under(attrs.evolve(job, learner=plugin, saved=tried)))
+            outcomes.append(_under(attrs.evolve(job, learner=plugin, saved=tried, companions=())))
             if outcomes[-1].result.verdict != "fault" or outcomes[-1].is_hang:
                 break
         outcome = outcomes[-1] if outcomes[-1].result.verdict != "fault" else outcomes[0]
@@ -100,7 +100,9 @@ def _bindings(job: Job) -> Iterator[Plugin]:
 def _verdict(job: Job, plugin: Plugin, example: Counterexample | None, budget: int) -> str:
     saved = (example,) if example else ()
     with contextlib.suppress(ArenaError):
-        return falsify(attrs.evolve(job, learner=plugin, saved=saved, budget=budget)).result.verdict
+        return falsify(
+            attrs.evolve(job, learner=plugin, saved=saved, budget=budget, half=None)
+        ).result.verdict
     return "fault"
 
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import attrs
 import numpy as np
 
-from arena.claims.claim import OnAverage
+from arena.claims.claim import Always, OnAverage, parse_claim
 from arena.claims.parameters import COUNTS, MOST_POINTS, checked, show_params
 from arena.model.errors import ArenaError, BrokenPromise, Misfit, Unfit, UsageError, suggestion
+from arena.model.meter import meter
 from arena.model.records import Params
 from arena.model.scripts import Script
 from arena.model.seeds import derive, stream
@@ -23,6 +25,7 @@ from arena.players.plugins import Plugin, registered
 from arena.protocols.binding import Binder, Interpretation
 from arena.protocols.roles import fitting_roles, unselected
 from arena.protocols.setups import Opponent, Role, Setup
+from arena.protocols.traces import Trace
 from arena.runtime.compiled import compiled
 from arena.search.jobs import Counterexample, Job, Strategy
 from arena.search.ladders import climb
@@ -31,6 +34,8 @@ from arena.search.statistics import Budget, Statistics
 from arena.search.target import Found, Target
 
 _SAMPLE_TRIES = 8
+_MANY_POINTS = 8
+_SIBLINGS = 4
 _DEAREST = 1 / 400, 1000
 """Open sizes stop where a small match takes this share of the budget, and this many steps."""
 
@@ -66,7 +71,10 @@ def interpretations(job: Job) -> list[Interpretation] | None:
 
 
 class Search:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, half: int | None = None) -> None:
+        """A `half` has its share of the points or the methods, of the budget and of alpha."""
+        self.half, parts = half, 1 if half is None else 2
+        job = attrs.evolve(job, alpha=job.alpha / parts)
         self.job, self.space = job, ParameterSpace(job)
         self.learner = self.space.rules.learner(job.learner)
         self.role = _role(job, self.space, self.learner)
@@ -74,7 +82,8 @@ class Search:
             self.learner = _binder(self.space, self.learner, self.role).likeliest()
             self.job = job = attrs.evolve(job, learner=self.learner.plugin)
         self.seed = derive(job.seed, job.learner.short_name, job.problem.short_name, job.claim)
-        self.budget = Budget(job.budget)
+        self.seed = derive(self.seed, half) if half else self.seed
+        self.budget = Budget(job.budget, parts)
         self.statistics = Statistics(self.budget)
         self._loaded: dict[Plugin, Loaded] = {}
         space, nature = self.space, self.nature(job.nature) if job.nature else None
@@ -105,6 +114,7 @@ class Search:
         if self.is_average:
             space.rules.check_coins()
         self._ceilings: list[Params] = []
+        self.is_exhausted = False
 
     @property
     def is_average(self) -> bool:
@@ -190,6 +200,17 @@ class Search:
         self.budget.points = len(targets)
         return list(targets.values())
 
+    @functools.cached_property
+    def shares_points(self) -> bool:
+        """Do the halves take the points in turn? With few points, they take different methods."""
+        return self.half is not None and sum(searched for _, searched in self.plan) >= _MANY_POINTS
+
+    @functools.cached_property
+    def own_plan(self) -> list[tuple[Target, bool]]:
+        turns = itertools.accumulate(searched for _, searched in self.plan)
+        own = (not self.shares_points or (turn - 1) % 2 == self.half for turn in turns)
+        return list(itertools.compress(self.plan, own))
+
     def _left_out(self, point: Params, error: UsageError) -> UsageError:
         if not self.open:
             self.statistics.note(f"Left out {show_params(point)}: {error}")
@@ -198,15 +219,15 @@ class Search:
     def targets(self) -> Iterator[Target]:
         """The points to search, each with its price. Open sizes stop where they grow too dear."""
         refusals, any_yet = [], False
-        for target, searched in self.plan:
+        for target, searched in self.own_plan:
             try:
                 if not self._too_large(target) and (ready := self.admit(target)):
                     yield from [ready] * (searched or not any_yet)
                     any_yet = True
             except UsageError as error:
                 refusals.append(self._left_out(target.point, error))
-        if len(refusals) == len(self.plan):
-            raise refusals[0]
+        if len(refusals) == len(self.own_plan):
+            self.statistics.declined = refusals[0]
 
     def admit(self, target: Target) -> Target:
         """The target, priced. Raises `UsageError` if the protocol or the learner declines."""
@@ -230,7 +251,63 @@ class Search:
                     f"Sizes stopped at {show_params(self._ceilings[0])}, where matches grow too "
                     "dear for this budget."
                 )
-        return attrs.evolve(target, setup=setup)
+        target = attrs.evolve(target, setup=setup)
+        if isinstance(target.statement, Always):
+            target.onlookers = [*self._siblings(target), *self._companions(target)]
+        return target
+
+    # One match serves every claim, and every value of a constant that only the claim reads.
+
+    def _siblings(self, target: Target) -> Iterator[Callable[[Trace], None]]:
+        def look(sibling: Target, trace: Trace) -> None:
+            if sibling.assess(trace).broken_at is not None:
+                sibling.offer(trace.pinned or trace.script, trace.seed)
+
+        group = self._groups[self._played_at(target)]
+        # Of many values the outer ones are looked at, since a bound moves one way with a constant.
+        for other in group[:_SIBLINGS] + group[_SIBLINGS:][-_SIBLINGS:]:
+            if other.point != target.point:
+                yield functools.partial(look, self.target(other.point, other.rank, target))
+
+    def _played_at(self, target: Target) -> str:
+        space = self.space
+        told = self.learner.wanted.union(space.rules.wanted, self.role.reads, space.grid.inputs)
+        return repr([value for name, value in target.point.items() if name in told])
+
+    @functools.cached_property
+    def _groups(self) -> dict[str, list[Target]]:
+        groups = collections.defaultdict(list)
+        for target, _ in self.plan:
+            groups[self._played_at(target)].append(target)
+        return groups
+
+    def _companions(self, target: Target) -> Iterator[Callable[[Trace], None]]:
+        """This costs no steps, so that a search goes the same way with them as alone."""
+
+        def look(other: Target, trace: Trace) -> None:
+            steps, broken = meter.steps, self.statistics.broken
+            is_due = other.job.claim not in broken and other.measures <= trace.measures.keys()
+            try:
+                if is_due and (rounds := other.assess(trace).broken_at) is not None:
+                    script = (trace.pinned or trace.script).take(slice(rounds))
+                    broken[other.job.claim] = self.counterexample(Found(other, script, trace.seed))
+            finally:
+                meter.steps = steps
+
+        for text in self.job.companions:
+            with contextlib.suppress(UsageError):
+                if isinstance(claim := parse_claim(text), Always):
+                    values = numbers_of(target.setup.problem, target.setup.params, claim.names)
+                    yield functools.partial(
+                        look,
+                        attrs.evolve(
+                            target,
+                            job=attrs.evolve(self.job, claim=text),
+                            statistics=Statistics(self.budget),
+                            measures=claim.names - values.keys() - {"T"},
+                            statement=claim.given(values),
+                        ),
+                    )
 
     def sample(self, target: Target, seed: int, rounds: int) -> Script:
         """Some moves, which may be yet to be drawn."""

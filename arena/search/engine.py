@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import collections
 import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 
 import attrs
 
 from arena.claims.claim import Always
 from arena.claims.verdicts import Result
 from arena.model.errors import BrokenPromise, Fault, Undecided, UsageError
+from arena.model.meter import PROGRESS, meter
 from arena.model.records import Params
 from arena.model.scripts import Script
 from arena.players.calls import reporting_rules
@@ -17,13 +20,18 @@ from arena.search.context import Search
 from arena.search.contracts import Contract
 from arena.search.jobs import Counterexample, Job
 from arena.search.methods import methods_for, roamers_for
+from arena.search.parameters import ParameterSpace
 from arena.search.racing import Race
 from arena.search.scheduler import Scheduler
 from arena.search.shrinker import shrink
-from arena.search.statistics import Statistics
+from arena.search.statistics import CHECKS, Statistics
 from arena.search.target import Found
 from arena.search.trials import Trials
 
+HANDOVER = 25_000
+"""Until each half has spent this, one process plays both. Most findings come sooner."""
+
+_LEAST_HALVED = 400_000
 _MANY_UNJUDGED = 0.05
 _CONVENTIONAL_SHARE = 0.1
 
@@ -39,44 +47,102 @@ class Outcome:
     is_hang: bool = False
     convention: Params | None = None
     """Parameters that much code takes for granted, and that the counterexample goes beyond."""
+    at: int = 0
+    """The steps that its half had spent before its last turn."""
+    part: Statistics | None = None
+    """If this is only one half's survival."""
+    broken: Mapping[str, Counterexample] = attrs.field(factory=dict)
+    """Counterexamples to the job's companions."""
+
+
+class _Half:
+    """A search that can be left between turns, with a count of steps of its own."""
+
+    def __init__(self, search: Search) -> None:
+        self.search, self.contract, self.steps = search, Contract(search), 0.0
+        self.is_over, self._turns = False, _turns(search)
+
+    def begin(self) -> None:
+        self.search.statistics.turn_to(CHECKS)
+        meter.steps = 0.0
+        self.search.statistics.restart()
+
+    def turn(self) -> None:
+        meter.steps = self.steps
+        self.is_over = next(self._turns, True) is True
+        self.steps = meter.steps
+        if self.is_over:
+            self.search.statistics.close()
+
+    @property
+    def is_conclusive(self) -> bool:
+        """It has played every match that there is."""
+        return self.is_over and self.search.is_exhausted and not self.search.shares_points
 
 
 @reporting_rules()
 def falsify(job: Job) -> Outcome:
+    """A large search has two halves, and the one that has spent fewer steps goes next.
+
+    Neither knows of the other. So two processes can each play one, and the finding that took fewer
+    steps is the one that a single process would have come to.
+    """
     search = Search(job)
-    contract, statistics = Contract(search), search.statistics
+    if job.budget < _LEAST_HALVED or job.nature or search.role.setup.is_audit:
+        halves = [_Half(search)]
+    else:
+        halves = [_Half(Search(search.job, i)) for i in ((1,) if job.half else (0, 1))]
+    half, at = halves[0], -1
     try:
-        contract.check()
-        search.budget.open()
-        _explore(search)
-        contract.recheck()
+        if not job.half:
+            half.contract.check()
+        for each in halves:
+            each.begin()
+        while running := [h for h in halves if not h.is_over and not _is_handed_over(job, h)]:
+            half = min(running, key=lambda each: int(each.steps))
+            at = int(half.steps)
+            meter.calls[PROGRESS] = at * (half.search.half is not None)
+            half.turn()
+            if half.is_conclusive:
+                halves = [half]
+                break
+        halves[0].contract.recheck()
     except Fault as fault:
-        return Outcome(
-            job.faulted(fault, found_by=statistics.method), is_hang=fault.cause == "hang"
+        result = job.faulted(fault, found_by=half.search.statistics.method)
+        return Outcome(result, is_hang=fault.cause == "hang", at=at)
+    except Found as found:
+        return attrs.evolve(_finding(half, found), at=at)
+    parts = tuple(each.search.statistics for each in halves if each.is_over)
+    if len(parts) == 2 or half.is_conclusive or half.search.half is None:
+        return attrs.evolve(survived(search.job, search.space, parts), at=at)
+    return Outcome(job.result("not-refuted", ""), part=parts[0])
+
+
+def _is_handed_over(job: Job, half: _Half) -> bool:
+    return job.half == 0 and half.search.half == 1 and int(half.steps) >= HANDOVER
+
+
+def _finding(half: _Half, first: Found) -> Outcome:
+    search, job, statistics = half.search, half.search.job, half.search.statistics
+    statistics.close()
+    # The other half has spent as much.
+    statistics.spent *= 1 if search.half is None else 2
+    details = {"found_by": statistics.method, "coverage": statistics.coverage()}
+    found = shrink(search, first)
+    example, convention = _conventional(search, found)
+    _note_defaults(search, example)
+    is_one_match = search.is_average and not found.target.setup.is_random and found.trials
+    if is_one_match and isinstance(found.case, Script):
+        statistics.note(
+            "Nothing here takes `rng`, so all the trials were one match. A learner with a seed "
+            "of its own tosses the same coins each time."
         )
-    except Found as first:
-        details = {"found_by": statistics.method, "coverage": statistics.coverage()}
-        found = shrink(search, first)
-        example, convention = _conventional(search, found)
-        _note_defaults(search, example)
-        if (
-            search.is_average
-            and not found.target.setup.is_random
-            and isinstance(found.case, Script)
-            and found.trials
-        ):
-            statistics.note(
-                "Nothing here takes `rng`, so all the trials were one match. A learner with a seed "
-                "of its own tosses the same coins each time."
-            )
-        details |= {"params": example.params, "notes": tuple(statistics.notes)}
-        result = job.faulted(found.fault, **details) if found.fault else None
-        deed = "failed after other matches in the same process, and not in a fresh one"
-        blamed = contract.unrepeatable(deed)
-        is_hang = bool(found.fault and found.fault.cause == "hang")
-        result = result or job.result("refuted", "", **details)
-        return Outcome(result, example, blamed, is_hang, convention)
-    return Outcome(_survived(search))
+    details |= {"params": example.params, "notes": tuple(statistics.notes)}
+    fault = found.fault
+    result = job.faulted(fault, **details) if fault else job.result("refuted", "", **details)
+    deed = "failed after other matches in the same process, and not in a fresh one"
+    blamed, is_hang = half.contract.unrepeatable(deed), bool(fault and fault.cause == "hang")
+    return Outcome(result, example, blamed, is_hang, convention, broken=statistics.broken)
 
 
 def _conventional(search: Search, found: Found) -> tuple[Counterexample, Params | None]:
@@ -87,13 +153,15 @@ def _conventional(search: Search, found: Found) -> tuple[Counterexample, Params 
             continue
         budget = 0 if found.trials else int(job.budget * _CONVENTIONAL_SHARE)
         narrower = Search(
-            attrs.evolve(job, params={**job.params, **params}, budget=budget, saved=())
+            attrs.evolve(
+                job, params={**job.params, **params}, budget=budget, saved=(), companions=()
+            )
         )
         point = {**found.target.point, **params}
         if isinstance(found.case, Script) and narrower.target(point).legal(found.case):
             continue
         try:
-            _explore(narrower)
+            collections.deque(_turns(narrower), 0)
         except Found as other:
             if bool(other.fault) == bool(found.fault):
                 example = narrower.counterexample(shrink(narrower, other))
@@ -117,10 +185,10 @@ def _note_defaults(search: Search, example: Counterexample) -> None:
                 )
 
 
-def _explore(search: Search) -> None:
+def _turns(search: Search) -> Iterator[None]:
     auditor = Auditor(search) if search.role.setup.is_audit else None
     race = Race(search) if search.is_average and not auditor else None
-    for example in search.job.saved:
+    for example in () if search.half else search.job.saved:
         with contextlib.suppress(UsageError, BrokenPromise, Undecided):
             if target := search.target_of(example):
                 search.statistics.turn_to("a saved counterexample")
@@ -133,21 +201,29 @@ def _explore(search: Search) -> None:
                     target.offer(case, example.seed)
                 else:
                     target.judge(Trials(search, target, case).play(example.seed))
-    if (confirmer := race or auditor) and search.budget.total:
-        confirmer.run()
-    elif search.budget.total:
-        Scheduler(search, methods_for(search)).run(search.targets(), roamers_for(search))
+    if not search.budget.total:
+        return
+    if auditor:
+        auditor.run()
+    elif race:
+        yield from race.turns()
+    else:
+        scheduler = Scheduler(search, methods_for(search))
+        yield from scheduler.spending(search.targets(), roamers_for(search))
+        search.is_exhausted = bool(scheduler.targets) and all(t.settled for t in scheduler.targets)
 
 
-def _survived(search: Search) -> Result:
-    statistics, claim = search.statistics, search.space.statement
+def survived(job: Job, space: ParameterSpace, parts: Sequence[Statistics]) -> Outcome:
+    statistics, claim = parts[0], space.statement
+    for other in parts[1:]:
+        statistics.absorb(other)
     if not statistics.matches:
+        if statistics.declined:
+            raise statistics.declined
         why = str(statistics.refusal or " ".join([*statistics.notes, statistics.doubt]))
         why = f"The referee could judge none: {statistics.doubt}" if statistics.unjudged else why
         raise UsageError(f"No legal match was played, so there is no verdict. {why.strip(' .')}.")
-    message = (
-        f"no violation in {statistics.matches:,} matches and {int(search.budget.spent):,} steps"
-    )
+    message = f"no violation in {statistics.matches:,} matches and {int(statistics.spent):,} steps"
     if hollow := _why_hollow(statistics):
         message += f", but this is hollow: {hollow}"
     elif statistics.unjudged > statistics.matches * _MANY_UNJUDGED:
@@ -156,8 +232,8 @@ def _survived(search: Search) -> Result:
     is_strict = isinstance(claim, Always) and all(c.strict for c in claim.condition.comparisons)
     if is_strict and statistics.closest and statistics.closest[0][1] >= 1:
         statistics.note("The sides met to within rounding, so `<` is shown no more than `<=`.")
-    given = {name: each[0] for name, each in search.space.grid.values.items() if len(each) == 1}
-    return search.job.result(
+    given = {name: each[0] for name, each in space.grid.values.items() if len(each) == 1}
+    result = job.result(
         "not-refuted",
         message,
         params=given,
@@ -166,6 +242,7 @@ def _survived(search: Search) -> Result:
         coverage=coverage,
         notes=tuple(filter(None, [*statistics.notes, statistics.numerical])),
     )
+    return Outcome(result, broken=statistics.broken)
 
 
 def _why_hollow(statistics: Statistics) -> str:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,15 @@ from arena.runtime.workers import DEFAULT_TIMEOUT, Progress, WorkerPool
 from arena.search import database
 from arena.search.as_is import rerun_as_is, settle
 from arena.search.engine import Outcome
-from arena.search.jobs import DEFAULT_ALPHA, DEFAULT_BUDGET, Job, check_alpha, check_budget
+from arena.search.halves import in_two
+from arena.search.jobs import (
+    DEFAULT_ALPHA,
+    DEFAULT_BUDGET,
+    Counterexample,
+    Job,
+    check_alpha,
+    check_budget,
+)
 from arena.search.parameters import ParameterSpace
 from arena.search.replay import rerun
 
@@ -49,6 +58,7 @@ def fuzz(
     compiled: bool = False,
     as_is: bool = False,
     bind: Mapping[str, str] | None = None,
+    cluster: str | None = None,
     progress: Progress | None = None,
 ) -> Findings:
     """Attack a claim, or without one the learner's own `claims`.
@@ -56,7 +66,7 @@ def fuzz(
     `learner` and `claim` may be lists, and each pair gets a result.
     Counterexamples are saved in the folder `out`, and those found there are tried first.
     With `nature`, that Nature alone attacks. With `as_is`, arena works out how the learner's code
-    is called, and `bind` settles any part of that by hand.
+    is called, and `bind` settles any part of that by hand. `cluster` is a Dask scheduler's address.
     """
     own, natures = split_options(options, nature)
     named = learner if isinstance(learner, list | tuple) else [learner]
@@ -77,27 +87,43 @@ def fuzz(
         budget=budget,
         compiled=compiled,
     )
-    with WorkerPool(jobs, timeout) as pool:
+    with WorkerPool(jobs, timeout) as pool, _attacker(pool, cluster) as (threads, run):
         work = plan_jobs(pool, template, learners, claims)
         tests = sum(isinstance(job, Job) and _takes_a_test(job.claim) for job in work)
+        results: dict[int, Result] = {}
+        broken: dict[int, Mapping[str, Counterexample]] = {}
 
-        def attacked(index: int) -> tuple[int, Result]:
+        def attacked(index: int, second_look: Counterexample | None = None) -> tuple[int, Result]:
             if isinstance(job := work[index], Result):
                 return index, job
             try:
                 saved = database.saved_for(job, folder) if folder else ()
-                shared = attrs.evolve(job, alpha=alpha / max(tests, 1), saved=saved)
-                return index, attack(pool, shared, folder, alone=len(work) == 1)
+                others = tuple(each for each in claims if each != job.claim)
+                shared = attrs.evolve(
+                    job, alpha=alpha / max(tests, 1), saved=saved, companions=others
+                )
+                if second_look:
+                    shared = attrs.evolve(job, saved=(second_look,), budget=0)
+                result, found = run(shared, len(work) == 1)
+                broken[index] = found
+                return index, _saved(result, folder)
             except UsageError as error:
                 if len(work) == 1:
                     raise
                 return index, _unattacked(job.learner, job, error)
 
-        results: dict[int, Result] = {}
-        for index, result in pool.map(attacked, range(len(work))):
+        for index, result in threads.map(attacked, range(len(work))):
             results[index] = result
             if progress:
                 progress(len(results), len(work))
+        for index, job in enumerate(work):
+            if isinstance(job, Result):
+                continue
+            found = (broken[i] for i in sorted(broken) if work[i].learner is job.learner)
+            example = next((each[job.claim] for each in found if job.claim in each), None)
+            if example and results[index].verdict == "not-refuted":
+                again = attrs.evolve(attacked(index, example)[1], found_by="another claim's search")
+                results[index] = again if again.verdict == "refuted" else results[index]
     if all(result.verdict == "error" for result in results.values()):
         raise UsageError(results[0].message)
     return Findings(tuple(results[index] for index in range(len(work))))
@@ -197,37 +223,67 @@ def _declared(job: Job, claims: tuple[Claim, ...]) -> Iterator[Job]:
         )
 
 
-def attack(pool: WorkerPool, job: Job, folder: Path | None, *, alone: bool = False) -> Result:
-    """Search in one process, and confirm in another. `alone` starts the second one early."""
-    result = _attack(pool, job, folder, alone)
+Attacked = tuple[Result, Mapping[str, Counterexample]]
+"""With counterexamples to the job's companions."""
+
+
+@contextlib.contextmanager
+def _attacker(
+    pool: WorkerPool, address: str | None
+) -> Iterator[tuple[WorkerPool, Callable[[Job, bool], Attacked]]]:
+    """The threads that wait for attacks, and how one is made."""
+    if address is None:
+        yield pool, functools.partial(_interpreted_if_due, pool)
+        return
+    from arena.runtime.cluster import Cluster
+
+    with contextlib.closing(Cluster(address, pool.timeout)) as cluster:
+        threads = WorkerPool(cluster.threads, pool.timeout, on_close=cluster.close)
+        yield threads, lambda job, alone: cluster.run(_interpreted_if_due, job)
+
+
+def attack(pool: WorkerPool, job: Job, folder: Path | None) -> Result:
+    """Search in one process, and confirm in another."""
+    return _saved(_interpreted_if_due(pool, job)[0], folder)
+
+
+def _interpreted_if_due(pool: WorkerPool, job: Job, alone: bool = False) -> Attacked:
+    result, broken = _attack(pool, job, alone)
     if job.compiled and result.verdict == "fault" and result.story is None:
         # Unless the interpreter replayed it, the fault may lie in how numba runs the learner.
-        return _attack(pool, attrs.evolve(job, compiled=False), folder, alone)
-    return result
+        return _attack(pool, attrs.evolve(job, compiled=False), alone)
+    return result, broken
 
 
-def _attack(pool: WorkerPool, job: Job, folder: Path | None, alone: bool) -> Result:
-    searcher, fresh = pool.spawn(), pool.spawn() if alone else None
+def _attack(pool: WorkerPool, job: Job, alone: bool) -> Attacked:
+    """`alone` starts a second process at once, to replay a quick finding or to share the search."""
+    searcher, second = pool.spawn(), pool.spawn() if alone else None
     try:
-        outcome = searcher.run(settle, job)
+        if second and pool.jobs > 1 and job.learner.binding is None:
+            outcome = in_two((searcher, second), job)
+        else:
+            outcome = searcher.run(settle, job)
         searcher.stop()
         if outcome.counterexample is None:
-            return outcome.result
-        fresh = fresh or pool.spawn()
-        result, stands = _confirmed(outcome, fresh.run(rerun, outcome.counterexample))
+            return outcome.result, outcome.broken
+        second = second if second and second.alive else pool.spawn()
+        result, stands = _confirmed(outcome, second.run(rerun, outcome.counterexample))
     except Fault as fault:
-        return job.faulted(fault)
+        return job.faulted(fault), {}
     finally:
-        for worker in filter(None, (searcher, fresh)):
+        for worker in filter(None, (searcher, second)):
             worker.stop()
-    result = attrs.evolve(result, example=outcome.counterexample if stands else None)
-    if folder and stands:
-        path = database.save(outcome.counterexample, result.message, folder)
-        if job.learner.address is None:
-            call = f"arena.replay({str(path)!r}, learner={job.learner.name})"
-            result = attrs.evolve(result, notes=(*result.notes, f"It has no file, so use {call}."))
-        return attrs.evolve(result, counterexample=path)
-    return result
+    return attrs.evolve(result, example=outcome.counterexample if stands else None), outcome.broken
+
+
+def _saved(result: Result, folder: Path | None) -> Result:
+    if not (folder and (example := result._example)):
+        return result
+    path = database.save(example, result.message, folder)
+    if example.learner.address is None:
+        call = f"arena.replay({str(path)!r}, learner={example.learner.name})"
+        result = attrs.evolve(result, notes=(*result.notes, f"It has no file, so use {call}."))
+    return attrs.evolve(result, counterexample=path)
 
 
 def _confirmed(outcome: Outcome, replayed: Result) -> tuple[Result, bool]:

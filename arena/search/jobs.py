@@ -57,6 +57,10 @@ class Job:
     alpha: float = DEFAULT_ALPHA
     compiled: bool = False
     saved: tuple[Counterexample, ...] = ()
+    half: int | None = None
+    """Which half of the search is this process's, if another plays the rest."""
+    companions: tuple[str, ...] = ()
+    """Other claims about the same learner, which its matches may break."""
 
     def result(self, verdict: Verdict, message: str, **details: Any) -> Result:
         about: dict[str, Any] = {

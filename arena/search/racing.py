@@ -123,10 +123,11 @@ class Race:
         fewest = fewest_trials(claim.bound.value({}), claim.span(ranges), claim.upper, alpha)
         return fewest if claim.can_fail(ranges) else math.inf
 
-    def run(self) -> None:
-        """Raises `Found` with a confirmed instance, or returns when the budget is spent."""
+    def turns(self) -> Iterator[None]:
+        """Raises `Found` with a confirmed instance, or ends when the budget is spent."""
         turns, explored, shared = self._scheduler.turns(self.search.targets()), 0.0, 0.0
         while self.statistics.may_go_on:
+            yield
             before = meter.steps
             leader = self._leader()
             if leader is None or explored < self._share() * shared:
@@ -145,7 +146,7 @@ class Race:
                 # While an instance looks guilty, its trials go nearly uninterrupted.
                 is_urgent = leader.test and leader.z > 2.5
                 is_urgent = (
-                    is_urgent and leader.steps_to_confirm < self.budget.left + self.budget.total / 4
+                    is_urgent and leader.steps_to_confirm < self.budget.credit - self.budget.own / 4
                 )
                 shared += (meter.steps - before) * (0.1 if is_urgent else 1)
         # To stop now would hide what is all but proved.
@@ -154,17 +155,18 @@ class Race:
             key=lambda each: each.steps_to_confirm,
             default=None,
         ):
+            yield
             self.advance(leader)
         self._report()
 
     def _is_provable(self, runner: Runner) -> bool:
         is_suspect = runner.z > _SUSPECT and runner.count > 2
-        return is_suspect and runner.steps_to_confirm < self.budget.left + self.budget.total / 2
+        return is_suspect and runner.steps_to_confirm < self.budget.credit
 
     @property
     def _may_climb(self) -> bool:
         """Once the points have had their first turns, and unless a Nature was asked for."""
-        is_due = self.budget.spent > _OPENING * self.budget.total / 2 and not self.search.job.nature
+        is_due = self.budget.spent > _OPENING * self.budget.own / 2 and not self.search.job.nature
         return is_due and "T" in self.search.role.sizes and bool(self.runners)
 
     def _climbing(self) -> Iterator[None]:
@@ -197,7 +199,7 @@ class Race:
 
     def _share(self) -> float:
         """The part of the work that goes to new instances. A large budget is for confirming."""
-        usual = 0.6 if self.budget.left > self.budget.total / 2 else 0.4
+        usual = 0.6 if self.budget.left > self.budget.own / 2 else 0.4
         return min(usual, 2e6 / (self.budget.spent + 1) + 0.05)
 
     def _offspring(self) -> Trials | None:

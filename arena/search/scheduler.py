@@ -76,25 +76,30 @@ class Scheduler:
 
     def run(self, targets: Iterable[Target], roamers: Sequence[Roamer] = ()) -> None:
         """Raises `Found`, or returns when the budget is spent or every point is settled."""
-        for _ in self.turns(targets, roamers):
-            if not self._search.statistics.may_go_on:
-                return
+        collections.deque(self.spending(targets, roamers), 0)
+
+    def spending(self, targets: Iterable[Target], roamers: Sequence[Roamer] = ()) -> Iterator[None]:
+        statistics = self._search.statistics
+        return itertools.takewhile(lambda _: statistics.may_go_on, self.turns(targets, roamers))
 
     def turns(self, targets: Iterable[Target], roamers: Sequence[Roamer] = ()) -> Iterator[None]:
         search, statistics, budget = self._search, self._search.statistics, self._search.budget
-        count, waiting = sum(searched for _, searched in search.plan), iter(targets)
+        count, waiting = sum(searched for _, searched in search.own_plan), iter(targets)
         while True:
             statistics.turn_to(CHECKS)
             if (target := next(waiting, None)) is None:
                 break
             # The cheap methods have their first turn here before a larger point opens.
-            turns, due = self.open(target), self._opening * budget.total * len(self.targets) / count
+            turns, due = (
+                self.open(target),
+                self._opening * budget.own * len(self.targets) / max(count, 1),
+            )
             while self._queue and (turns > 0 or budget.spent < due):
                 turns -= 1
                 self._pull()
                 yield
         work = {r: r.search(search, self, stream(search.seed, r.name)) for r in roamers}
-        while self._queue or (search.space.grid.intervals.keys() and work):
+        while self._queue or (search.space.grid.intervals.keys() and work and self.targets):
             behind = (r for r in work if statistics.steps[r.name] < r.share * budget.spent)
             if (roamer := next(behind, None)) is None and self._queue:
                 self._pull()

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import collections
 import math
+import re
 from collections.abc import Collection
+from typing import Any
 
 import attrs
 
@@ -28,9 +30,11 @@ _MOST_NOTES = 8
 
 
 class Budget:
-    def __init__(self, total: int) -> None:
+    def __init__(self, total: int, parts: int = 1) -> None:
         self.total, self.points = total, 1
         """The steps, and the settings of the parameters that share them."""
+        self.own = total / parts
+        """What this part of the search may spend. One match may still be sized by the total."""
         self.open()
 
     def open(self) -> None:
@@ -43,7 +47,12 @@ class Budget:
 
     @property
     def left(self) -> float:
-        return self.total - self.spent
+        return self.own - self.spent
+
+    @property
+    def credit(self) -> float:
+        """What a finding that is all but certain may take, which is more than is left."""
+        return self.left + self.total - self.own / 2
 
 
 @attrs.define
@@ -59,6 +68,8 @@ class Statistics:
     """Why some match that may well break the claim could not be held against it."""
     numerical: str = ""
     """A violation that only rounding causes, and that is therefore not held against the claim."""
+    spent: float = 0.0
+    """The steps, once it is closed."""
     method: str = CHECKS
     steps: collections.Counter[str] = attrs.field(factory=collections.Counter)
     checks: dict[str, str] = attrs.field(factory=dict)
@@ -66,6 +77,10 @@ class Statistics:
     notes: list[str] = attrs.field(factory=list)
     refusal: UsageError | None = None
     """The first reason that a player gave for not playing."""
+    declined: UsageError | None = None
+    """Why none of the points could be played."""
+    broken: dict[str, Any] = attrs.field(factory=dict)
+    """For each companion claim that some match broke, the counterexample."""
     closest: tuple[tuple[float, ...], Approach] | None = None
     _sizes: dict[str, Interval] = attrs.field(factory=dict)
     _productive: set[str] = attrs.field(factory=set)
@@ -105,15 +120,42 @@ class Statistics:
         if self.closest is None or rank > self.closest[0]:
             self.closest = rank, Approach(value=value, bound=bound, params=params)
 
-    def _methods(self) -> Collection[str]:
+    def restart(self) -> None:
+        """Open the budget, after the meter has been set back."""
+        self.budget.open()
+        self._booked = meter.steps
+
+    def close(self) -> None:
         self.turn_to(self.method)
+        self.spent = self.budget.spent
+
+    def absorb(self, other: Statistics) -> None:
+        """Add those of the other half of a search. Both are closed."""
+        for name in "matches", "unjudged", "spent", "steps":
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+        for name in "doubt", "could_fail", "blind_spot", "numerical", "refusal", "declined":
+            setattr(self, name, getattr(self, name) or getattr(other, name))
+        self.exhausted, self.broken = self.exhausted | other.exhausted, other.broken | self.broken
+        self._productive |= other._productive
+        self.closest = max(
+            filter(None, [self.closest, other.closest]), key=lambda c: c[0], default=None
+        )
+        for name, ends in other._sizes.items():
+            self.tried({name: ends.low})
+            self.tried({name: ends.high})
+        for note in other.notes:
+            # Each half says in its own numbers where it stopped, or what it suspects.
+            if not any(_without_numbers(note) == _without_numbers(each) for each in self.notes):
+                self.note(note)
+
+    def _methods(self) -> Collection[str]:
         busy = (name for name, steps in self.steps.items() if steps >= _TOKEN_STEPS)
         return self._productive.union(busy) - {CHECKS}
 
     def coverage(self) -> Coverage:
         methods = self._methods()
         return Coverage(
-            steps=int(self.budget.spent),
+            steps=int(self.spent),
             matches=self.matches,
             unjudged=self.unjudged,
             sizes=self._sizes,
@@ -124,6 +166,10 @@ class Statistics:
             searches={name: steps for name, steps in self.steps.items() if name in methods},
             checks=self.checks,
         )
+
+
+def _without_numbers(text: str) -> str:
+    return re.sub(r"\d[\d.,e+-]*", "", text)
 
 
 def _depth(rounds: float) -> str:

@@ -6,13 +6,14 @@ import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import attrs
 import numpy as np
 
 from arena.claims.claim import Always, Statement, parse_claim
+from arena.claims.expressions import Undefined
 from arena.claims.parameters import show_params
 from arena.model.errors import BrokenPromise, Fault, Overrun, RulesError, Undecided, suggestion
 from arena.model.meter import meter
@@ -95,6 +96,8 @@ class Target:
         """May the protocol change the opening in hindsight? The shrinker wants its own tried."""
         self.settled = False
         """Every match that there is has been played."""
+        self.onlookers: list[Callable[[Trace], None]] = []
+        """They judge each match by other claims."""
         self._longest_tried, self._repairs = -1, itertools.count()
 
     # What is worth playing
@@ -295,6 +298,9 @@ class Target:
             self.offer(script, trace.seed)
         elif self.is_whole(trace):
             self.note(attempt)
+        for look in self.onlookers:
+            with contextlib.suppress(Undecided, Undefined):
+                look(trace)
         return attempt
 
     def note(self, attempt: Attempt) -> None:

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 import arena
-from arena.experiments import cluster as clusters
+from arena.runtime import cluster as clusters
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

@@ -108,7 +108,9 @@ def _extend(run: Run) -> None:
     last = run.played[-1]
     run.left = min(2 * last.rounds + 8, run.target.longest - run.live.rounds)
     if run.left > 0 and is_costly(run.play(last, np.arange(run.left) % last.rounds)).all():
-        done = run.live.rounds
-        affordable = int(run.target.budget.left / run.target.setup.match_price(1))
+        done, budget = run.live.rounds, run.target.budget
+        affordable = int(
+            (budget.left + budget.total - budget.own) / run.target.setup.match_price(1)
+        )
         run.left = max(0, min(run.target.needed, run.target.longest - done, affordable))
         run.repeat(last, np.arange(last.rounds))

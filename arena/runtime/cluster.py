@@ -1,4 +1,4 @@
-"""Batches of trials on a Dask cluster.
+"""Work on a Dask cluster, with the files that it names.
 
 Each of Dask's threads keeps a watched process of its own, so that a hang or a crash there is a
 player's fault, just as it is on one machine.
@@ -11,22 +11,25 @@ import concurrent.futures
 import contextlib
 import logging
 import multiprocessing
+import os
 import posixpath
 import re
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 
-from arena.experiments.fingerprints import files_named
-from arena.experiments.matchups import Batch, Played, watched
 from arena.model.errors import UsageError
+from arena.players.files import files_named
 from arena.players.plugins import split_path
 from arena.runtime.workers import WorkerPool
+
+T = TypeVar("T")
+Work = TypeVar("Work")
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 30
@@ -72,26 +75,27 @@ class Cluster:
                 raise UsageError(f"{empty} Start one, and run again to resume.")
         return threads
 
-    def play(self, batch: Batch) -> Played:
+    def run(self, function: Callable[[WorkerPool, Work], T], work: Work) -> T:
+        """`function(pool, work)` there. `work` is records and containers, which may hold paths."""
         from distributed import KilledWorker
 
         try:
-            return self._submit(batch)
+            return self._submit(function, work)
         except (KilledWorker, concurrent.futures.CancelledError, OSError, RuntimeError) as error:
             raise UsageError(f"The cluster failed: {error}. Run again to resume.") from error
 
-    def _submit(self, batch: Batch) -> Played:
-        named = frozenset(_texts((batch.matchup, [each.params for each in batch.orders])))
+    def _submit(self, function: Callable[[WorkerPool, Work], T], work: Work) -> T:
+        named = frozenset(filter(os.path.isabs, _texts(work)))
         with self._lock:
             if named not in self._files:
                 # As a task's result they travel once, and come back if their worker is lost.
                 self._files[named] = self._client.submit(_Parcel(_pack(named)).open, pure=False)
-        parcel = _Parcel((self._client.id, self._timeout, batch))
+        parcel = _Parcel((self._client.id, self._timeout, function, work))
         future = self._client.submit(_play, parcel, self._files[named], pure=False)
         while True:
             try:
                 # A result takes time to fetch, and may yet be lost with its worker.
-                played: Played = future.result(_WORKER_SECONDS if future.done() else _POLL_SECONDS)
+                played: T = future.result(_WORKER_SECONDS if future.done() else _POLL_SECONDS)
             except TimeoutError:
                 if future.status == "error" and isinstance(future.exception(), TimeoutError):
                     raise
@@ -158,10 +162,10 @@ _pools: dict[str, tuple[WorkerPool, tempfile.TemporaryDirectory[str]]] = {}
 _arriving = threading.Lock()
 
 
-def _play(parcel: _Parcel, files: _Files) -> Played:
+def _play(parcel: _Parcel, files: _Files) -> Any:
     from distributed import get_client
 
-    run, timeout, batch = parcel.content
+    run, timeout, function, work = parcel.content
     with _arriving:
         if run not in _pools:
             # Dask marks its workers as daemons, and a daemon may start no process.
@@ -176,12 +180,11 @@ def _play(parcel: _Parcel, files: _Files) -> Played:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(content)
     places = {text: str(Path(folder.name, place)) for text, place in files.places.items()}
-    orders = [each._replace(params=_moved(each.params, places)) for each in batch.orders]
-    played = watched(pool, Batch(_moved(batch.matchup, places), batch.key, orders))
+    played = function(pool, _moved(work, places))
     if pool.closed:
         # The player's process was stopped from here, which is no fault of the player's.
         raise ConnectionError("a worker lost touch with the run")
-    return played
+    return _moved(played, {copy: text for text, copy in places.items()})
 
 
 def _moved(value: Any, places: Mapping[str, str]) -> Any:
@@ -189,10 +192,12 @@ def _moved(value: Any, places: Mapping[str, str]) -> Any:
     if isinstance(value, str):
         return places.get(value, value)
     if attrs.has(kind := type(value)):
-        names = attrs.fields_dict(kind).keys() - {"name"}
-        return attrs.evolve(value, **{n: _moved(getattr(value, n), places) for n in names})
-    if kind in (list, tuple):
-        return kind(_moved(each, places) for each in value)
+        fields = (each for each in attrs.fields(kind) if each.name != "name" and each.init)
+        return attrs.evolve(
+            value, **{f.alias: _moved(getattr(value, f.name), places) for f in fields}
+        )
+    if kind in (list, tuple) or hasattr(kind, "_make"):
+        return getattr(kind, "_make", kind)(_moved(each, places) for each in value)
     return {n: _moved(v, places) for n, v in value.items()} if isinstance(value, dict) else value
 
 
