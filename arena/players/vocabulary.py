@@ -13,7 +13,7 @@ class Part(NamedTuple):
     """Likeliest first."""
 
 
-_LEARNING = "update partial learn train step observe feed feedback receive adjust fit"
+_LEARNING = "update partial learn train training step observe feed feedback receive adjust fit"
 _REWARDED = f"{_LEARNING} reward loss losses suffer record"
 
 PARTS = {
@@ -36,7 +36,7 @@ _OTHER_JOBS = "all batch epoch epochs plot print show test accuracy error errors
 
 ARGUMENTS = {
     "classes": "classes",
-    "x": "advice advices predictions preds votes opinions forecasts",
+    "x": "advice advices predictions preds votes opinions forecasts expert_prediction expert_pred",
     "prediction": "prediction pred predicted hat yhat ypred guess",
     "y": "y label labels target targets outcome truth true actual desired expected answer",
     "reward": "reward rewards gain gains payoff payoffs utility utilities",
@@ -53,7 +53,8 @@ SEED = "seed random_state"
 _SETTINGS = "lr rate eta alpha beta gamma epsilon eps delta threshold theta penalty factor margin"
 _SIZES = (
     "dim dims dimension dimensions dimensionality features feature inputs input experts arms "
-    "actions attributes variables vars bandits size length len nfeatures nexperts narms ndim"
+    "actions attributes variables vars bandits size length len nfeatures nexperts narms ndim "
+    "items"
 )
 _NO_SIZES = "batch step hidden window sample output"
 _HORIZONS = "horizon rounds steps timesteps trials"

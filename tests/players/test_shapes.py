@@ -45,6 +45,7 @@ SHAPES = {
         "margin-halfspaces",
         "mistakes <= (R / gamma)**2",
         MARGIN,
+        40_000,
     ),
     "perceptron_matrix": Shape(
         "moved[said] -= x_t",
@@ -71,8 +72,8 @@ SHAPES = {
     ),
     # The first example of each class may cost a mistake without an update.
     "perceptron_lazy": Shape(
-        "self.rows.setdefault(y, np.zeros(len(x)))",
-        "self.rows[y] = np.zeros(len(x))",
+        "self.rows[said] -= x",
+        "self.rows[said] += x",
         "multiclass-margin",
         "mistakes <= 2 * (R / gamma)**2 + K",
         CLASSES,
@@ -149,7 +150,12 @@ SHAPES = {
         60_000,
     ),
     "ucb_initialize": Shape(
-        "(reward - self.means[arm])", "(self.means[arm] - reward)", "stochastic-bandit", UCB, ARMS, 60_000
+        "(reward - self.means[arm])",
+        "(self.means[arm] - reward)",
+        "stochastic-bandit",
+        UCB,
+        ARMS,
+        60_000,
     ),
     "ucb_arm_list": Shape("max(index)", "min(index)", "stochastic-bandit", UCB, ARMS, 60_000),
     "ucb_successes": Shape(
@@ -162,19 +168,59 @@ SHAPES = {
     ),
 }
 
-UNBOUND = {}
+UNBOUND = {
+    "perceptron_theta": "the rate counts as a guess, as it matters if the weights start at ones",
+    "perceptron_matrix": "weights start as a vector, never as a matrix",
+    "majority_objects": "experts cannot be given as objects",
+    "majority_drawn": "a drawn action is not taken for a distribution",
+    "majority_property": "neither a property nor a drawn action is taken for a distribution",
+    "hedge_from_one": "a drawn action is not taken for a distribution, nor counted from 1",
+    "ucb_arm_list": "`arms` is given their number, never a list",
+    "ucb_successes": "no binding calls a method on successes alone",
+}
+BY_HAND = {
+    "perceptron_theta": {"weights": "zeros", "alpha": "0.5"},
+    "perceptron_matrix": {"weights": str([[0.0, 0.0]] * 3)},
+    "ucb_arm_list": {"arms": "[0, 1]"},
+}
 
 
 def source(name):
     return (Path(__file__).parent / "shapes" / f"{name}.py").read_text()
 
 
-def fuzz(write, name, text, **more):
+def fuzz(write, name, text, folder="right", **more):
     if CELL in text:
         cells = [nbformat.v4.new_code_cell(each) for each in text.split(CELL)]
-        file = write(f"{name}.ipynb", nbformat.writes(nbformat.v4.new_notebook(cells=cells)))
+        notebook = nbformat.writes(nbformat.v4.new_notebook(cells=cells))
+        file = write(f"{folder}/{name}.ipynb", notebook)
     else:
-        file = write(f"{name}.py", text)
+        file = write(f"{folder}/{name}.py", text)
     _, _, problem, claim, params, budget = SHAPES[name]
     setting = {"problem": problem, "claim": claim, "params": params, "budget": budget}
     return arena.fuzz(file, as_is=True, **setting | more)[0]
+
+
+def check_twins(write, name, **more):
+    text, shape = source(name), SHAPES[name]
+    assert text.count(shape.right) == 1
+    result = fuzz(write, name, text, **more)
+    assert (result.verdict, result.hollow) == ("not-refuted", False)
+    wrong = text.replace(shape.right, shape.wrong)
+    assert fuzz(write, name, wrong, folder="wrong", **more).verdict == "refuted"
+
+
+def case(name):
+    """A shape that is not bound must be refused: a wrong verdict still fails its test."""
+    refused = pytest.mark.xfail(reason=UNBOUND.get(name), raises=arena.UsageError, strict=True)
+    return pytest.param(name, marks=[refused] * (name in UNBOUND))
+
+
+@pytest.mark.parametrize("name", [case(name) for name in SHAPES])
+def test_the_right_twin_survives_and_the_wrong_one_falls(write, name):
+    check_twins(write, name)
+
+
+@pytest.mark.parametrize("name", BY_HAND)
+def test_a_binding_by_hand_tells_the_twins_apart(write, name):
+    check_twins(write, name, bind=BY_HAND[name])

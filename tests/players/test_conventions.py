@@ -1,0 +1,129 @@
+"""Correct code with a convention that the likely bindings miss. It may be refused, but not refuted."""
+
+import contextlib
+
+import pytest
+
+import arena
+
+pytestmark = pytest.mark.usefixtures("in_process")
+MARGIN = {
+    "problem": "margin-halfspaces",
+    "claim": "mistakes <= (R / gamma)**2",
+    "params": {"d": 2, "R": 1, "gamma": 0.5},
+}
+LONGER = {"budget": 150_000}
+WITH_BIAS = MARGIN | {"claim": "mistakes <= (R**2 + 1) / gamma**2"}
+DISJUNCTIONS = {
+    "problem": "monotone-disjunctions",
+    "claim": "mistakes <= 3 * k * (log2(d) + 1) + 2",
+    "params": {"d": 8, "k": 2},
+}
+EXPERTS = {
+    "problem": "experts",
+    "claim": "mistakes <= (best_loss + log2(N)) / log2(4 / 3)",
+    "params": {"N": 3, "T": 30},
+}
+
+ZERO_ONE_FUNCTIONS = """
+def predict(w, x):
+    return int(np.dot(w, x) >= 0)
+
+def update(w, x, y):
+    return w + (y - predict(w, x)) * x
+"""
+
+CALLED_ON_MISTAKES = """
+class Perceptron:
+    def __init__(self, d):
+        self.w = np.zeros(d)
+
+    def predict(self, x):
+        return 1 if self.w @ x > 0 else -1
+
+    def update(self, x, y):
+        self.w += y * x
+
+def run(learner, X, Y):
+    for x, y in zip(X, Y):
+        if learner.predict(x) != y:
+            learner.update(x, y)
+"""
+
+TOLD_THE_ERROR = """
+class Perceptron:
+    def __init__(self, d):
+        self.w = np.zeros(d)
+
+    def predict(self, x):
+        return int(self.w @ x > 0)
+
+    def update_weights(self, x, error):
+        self.w += error * x
+"""
+
+BIAS_AMONG_THE_WEIGHTS = """
+def predict(w, x):
+    return 1 if w[0] + sum(a * b for a, b in zip(w[1:], x)) > 0 else -1
+
+def update(w, x, y):
+    return w if predict(w, x) == y else [a + y * b for a, b in zip(w, [1, *x])]
+"""
+
+RETURNS_THE_CHANGE = """
+def predict(x, weights):
+    return 1 if weights @ x > 0 else -1
+
+def perceptron_update(x, y, weights):
+    return y * x * (predict(x, weights) != y)
+"""
+
+ACTIVE_INDICES = """
+class Winnow:
+    def __init__(self, n):
+        self.w = [1.0] * n
+
+    def predict(self, features):
+        return int(sum(self.w[i] for i in features) >= len(self.w))
+
+    def update(self, features, label):
+        if self.predict(features) != label:
+            for i in features:
+                self.w[i] *= 2 if label else 0.5
+"""
+
+ADVICE_IN_THE_SINGULAR = """
+class Majority:
+    def __init__(self, n):
+        self.w = np.ones(n)
+
+    def predict(self, advice):
+        return int(self.w @ advice >= self.w.sum() / 2)
+
+    def update(self, expert_prediction, outcome):
+        self.w *= 0.5 ** abs(expert_prediction - outcome)
+"""
+
+
+def refuted(text, setting, reason):
+    mark = pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True)
+    return pytest.param(text, setting, marks=mark, id=reason)
+
+
+@pytest.mark.parametrize(
+    ("text", "setting"),
+    [
+        refuted(ZERO_ONE_FUNCTIONS, MARGIN | LONGER, "on lists, + joins and it never learns"),
+        refuted(CALLED_ON_MISTAKES, MARGIN, "updates=mistakes is never tried"),
+        refuted(TOLD_THE_ERROR, MARGIN, "an error is taken for a label"),
+        refuted(BIAS_AMONG_THE_WEIGHTS, WITH_BIAS, "weights never have d + 1 entries"),
+        refuted(RETURNS_THE_CHANGE, MARGIN, "a change is taken for the new weights"),
+        refuted(ACTIVE_INDICES, DISJUNCTIONS, "bits are taken for indices"),
+        pytest.param(ADVICE_IN_THE_SINGULAR, EXPERTS, id="advice in the singular"),
+    ],
+)
+def test_a_convention_refutes_nothing(write, text, setting):
+    file = write("right.py", f"import numpy as np\n{text}")
+    with contextlib.suppress(arena.UsageError):
+        result = arena.fuzz(file, **{"budget": 30_000} | setting, as_is=True)[0]
+        assert result.verdict == "not-refuted"
