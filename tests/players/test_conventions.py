@@ -1,4 +1,4 @@
-"""Correct code with a convention that the likely bindings miss. It may be refused, but not refuted."""
+"""Correct code whose convention the likely bindings miss may be refused, but not refuted."""
 
 import contextlib
 

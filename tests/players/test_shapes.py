@@ -224,3 +224,9 @@ def test_the_right_twin_survives_and_the_wrong_one_falls(write, name):
 @pytest.mark.parametrize("name", BY_HAND)
 def test_a_binding_by_hand_tells_the_twins_apart(write, name):
     check_twins(write, name, bind=BY_HAND[name])
+
+
+def test_a_method_in_place_of_the_property_is_bound(write):
+    text = source("majority_property").replace("    @property\n", "")
+    result = fuzz(write, "majority_property", text.replace("self.weights", "self.weights()"))
+    assert (result.verdict, result.binding["num_items"]) == ("not-refuted", "N")
