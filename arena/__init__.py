@@ -1,8 +1,8 @@
 """State a learning guarantee; arena tries to break it. This is the whole public API."""
 
 from arena.analyses.complexity import samples
+from arena.analyses.constants import worst
 from arena.analyses.dimensions import dimensions
-from arena.analyses.worst import worst
 from arena.claims.claim import Claim
 from arena.claims.verdicts import Findings, Result
 from arena.data.tables import read_numbers

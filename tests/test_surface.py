@@ -12,8 +12,11 @@ import typer
 import arena
 import arena.strategies
 import arena.testing
-from arena.analyses.complexity import Growth, SampleComplexity, SamplePoint
+from arena.analyses.complexity import SampleComplexity, SamplePoint
+from arena.analyses.constants import WorstCases
 from arena.analyses.dimensions import Dimensions
+from arena.analyses.growth import Growth
+from arena.analyses.thresholds import Reading
 from arena.analyses.worst import WorstCase
 from arena.claims.evidence import Evidence
 from arena.claims.verdicts import Approach, Coverage, Story
@@ -32,7 +35,7 @@ LIST = Path(__file__).with_name("surface.txt")
 # Their fields are attributes of results, keys of JSON, or keys of scenarios.
 RECORDS = (Evidence, Approach, Coverage, Story, Growth, SampleComplexity, SamplePoint, Installed)
 RECORDS += (Assertion, Settings, Transcript, Point, Standing, Entry, Dimensions, WorstCase)
-RECORDS += (FigureSettings, RubricFile, Item, Override, Gradebook, Grade, Mark)
+RECORDS += (WorstCases, Reading, FigureSettings, RubricFile, Item, Override, Gradebook, Grade, Mark)
 UNLISTED = {Mark: ("conditions", "counterexample")}
 
 

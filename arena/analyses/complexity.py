@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import math
+import re
 from collections.abc import Iterator
+from typing import Any
 
 import attrs
 import numpy as np
 
-from arena.analyses.slopes import fitted_slopes
-from arena.analyses.thresholds import find_threshold
+from arena.analyses.growth import Growth, growth
+from arena.analyses.thresholds import Reading, find_threshold
 from arena.claims.claim import Claim, OnAverage, parse_claim
 from arena.claims.display import Printable, harmless, table
-from arena.claims.parameters import show_params
+from arena.claims.parameters import COUNTS, Grid, show_params
+from arena.claims.verdicts import Story, describe_story
 from arena.model.errors import UsageError
 from arena.model.numbers import Interval
 from arena.model.records import Params
@@ -29,6 +32,7 @@ from arena.search.parameters import ParameterSpace
 SAMPLES_BUDGET = 2_000_000
 
 _MOST_POINTS = 1000
+_SHOWN_SIZES = 10
 
 
 @attrs.frozen(kw_only=True)
@@ -40,20 +44,10 @@ class SamplePoint:
     proved: int | None
     """The size that the learner's own claims promise to be enough."""
     trials: int
-
-
-@attrs.frozen(kw_only=True)
-class Growth:
-    """m grows like `variable ** exponent`. The interval is a 95% one."""
-
-    variable: str
-    exponent: float
-    interval: Interval
-
-    def __str__(self) -> str:
-        low, high = self.interval
-        base = f"({self.variable})" if "/" in self.variable else self.variable
-        return f"m grows like {base}**{self.exponent:.2f}, the exponent in [{low:.2f}, {high:.2f}]"
+    curve: tuple[Reading, ...] = ()
+    """The claim's quantity against m, on the hardest instances found."""
+    hardest: Story | None = None
+    """The instance on which the claim failed last."""
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -77,8 +71,27 @@ class SampleComplexity(Printable):
         ]
         lines = [table(("parameters", "m", "interval", "proved enough"), rows)]
         lines += map(str, self.growth)
+        if len(self.points) == 1:
+            lines += _details(self.points[0])
         body = "\n".join(lines).replace("\n", "\n  ")
         return harmless(f"SAMPLES  {self.claim}  ({self.learner} on {self.problem})\n  {body}")
+
+
+def _details(point: SamplePoint) -> Iterator[str]:
+    places = np.unique(np.linspace(0, len(point.curve) - 1, _SHOWN_SIZES).round().astype(int))
+    shown = [point.curve[i] for i in places] if point.curve else []
+    rows = [(f"{r.m:,}", f"{r.mean:.3g} ± {r.error:.1g}", f"{r.bound:.3g}") for r in shown]
+    yield table(("m", "measured", "bound"), rows)
+    if point.hardest:
+        yield from ["The hardest instance:", *describe_story(point.hardest)]
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class SampleComplexities(Printable):
+    results: tuple[SampleComplexity, ...]
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.results))
 
 
 @reporting_rules()
@@ -95,14 +108,19 @@ def samples(
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress | None = None,
-) -> SampleComplexity:
+) -> Any:
     """For each point of `params`, the m from which the claim holds on the hardest instance found.
 
     This is a measurement and no proof: a harder instance may exist. `budget` is for each point.
+    A range or a list for m says where to look. For a list of learners, the answers are `results`.
     """
     own, natures = split_options(options, nature)
+    is_list = isinstance(learner, list | tuple)
+    named: Any = learner if is_list else [learner]
+    if not (learners := [Plugin.of("learner", each, own) for each in named]):
+        raise UsageError("Name at least one learner.")
     job = Job(
-        learner=Plugin.of("learner", learner, own),
+        learner=learners[0],
         problem=Plugin.of("problem", problem),
         claim=claim,
         params=params or {},
@@ -110,37 +128,57 @@ def samples(
         seed=seed,
         budget=budget,
     )
-    work, points = list(point_jobs(job)), {}
+    each_learner = [attrs.evolve(job, learner=each) for each in learners]
+    work, points = [point for each in each_learner for point in point_jobs(each)], {}
     with WorkerPool(jobs, timeout) as pool:
         for i, point in pool.map(lambda i: (i, pool.run(measure_point, work[i])), range(len(work))):
             points[i] = point
             if progress:
                 progress(len(points), len(work))
-    return gathered(job, [points[i] for i in range(len(work))])
+    results = tuple(
+        gathered(each, [points[i] for i in sorted(points) if work[i].learner is each.learner])
+        for each in each_learner
+    )
+    return SampleComplexities(results=results) if is_list else results[0]
 
 
 def point_jobs(job: Job) -> Iterator[Job]:
-    if "m" in job.params:
-        raise UsageError("`samples` finds m, so it cannot be given.")
     check_budget(job.budget)
-    grid = ParameterSpace(job).grid
+    grid = ParameterSpace(_sizes(job)[0]).grid
     if (count := math.prod(map(len, grid.values.values()))) > _MOST_POINTS:
         raise UsageError(f"The lists cross to {count:,} points; `samples` takes {_MOST_POINTS:,}.")
     return (attrs.evolve(job, params={**job.params, **point}) for point in grid.listed())
 
 
+def _sizes(job: Job) -> tuple[Job, tuple[int, int]]:
+    """The job without m, and the least and the most m to try."""
+    if "m" not in job.params:
+        return job, (1, COUNTS["m"][1])
+    given = job.params["m"]
+    ends = re.fullmatch(r"\s*(\d+)\s*\.\.\s*(\d+)\s*", given) if isinstance(given, str) else None
+    given = [*given[:1], *given[-1:]] if isinstance(given, range) else given
+    sizes = Grid.read({"m": [*map(int, ends.groups())] if ends else given}, ()).values.get("m", ())
+    if len(set(sizes)) < 2:
+        raise UsageError("`samples` finds m, so it cannot be given, except as a range: m=10..1000.")
+    rest = {name: value for name, value in job.params.items() if name != "m"}
+    return attrs.evolve(job, params=rest), (min(sizes), max(sizes))
+
+
 @reporting_rules()
 def measure_point(job: Job) -> SamplePoint:
+    job, (least, most) = _sizes(job)
     search = Search(job)
     natures = search.nature(job.nature).wanted if job.nature else ()
     reject_unused(job.params, search.space.used.union(search.learner.wanted, natures))
-    found = find_threshold(search)
+    found = find_threshold(search, least, most)
     return SamplePoint(
         params=next(search.space.grid.listed()),
         m=found.m,
         interval=(found.low, found.high),
         proved=min(_proved(search, search.learner), default=None),
         trials=found.trials,
+        curve=found.curve,
+        hardest=found.hardest,
     )
 
 
@@ -181,21 +219,5 @@ def gathered(job: Job, points: list[SamplePoint]) -> SampleComplexity:
 
 
 def _growth(points: list[SamplePoint]) -> Iterator[Growth]:
-    """Least squares of log m on the logarithm of each parameter that varies."""
-    columns = {
-        name: np.log([point.params[name] for point in points])
-        for name in (points[0].params if points else ())
-        if all(isinstance(p.params[name], int | float) and p.params[name] > 0 for p in points)
-        and len({point.params[name] for point in points}) > 1
-    }
-    # A parameter that shrinks towards 0, as eps does, is shown by its inverse.
-    columns = {
-        (f"1/{n}" if c.max() < 0 else n): (-c if c.max() < 0 else c) for n, c in columns.items()
-    }
-    if not columns:
-        return
-    sizes = [p.m or 1 for p in points]
     intervals = [Interval(p.interval[0], p.interval[1] or math.inf) for p in points]
-    slopes = fitted_slopes(list(columns.values()), sizes, intervals)
-    for name, slope in zip(columns, slopes, strict=True):
-        yield Growth(variable=name, exponent=slope.value, interval=slope.interval)
+    return growth([p.params for p in points], [p.m or 1 for p in points], intervals)

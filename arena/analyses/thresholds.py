@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 
 from arena.claims.claim import OnAverage
-from arena.claims.parameters import COUNTS
+from arena.claims.verdicts import Story
 from arena.model.errors import Unfit, UsageError
 from arena.model.meter import meter
 from arena.model.seeds import stream
@@ -22,6 +22,7 @@ from arena.search.context import Search
 from arena.search.contracts import Contract
 from arena.search.instances import Instances
 from arena.search.racing import Runner
+from arena.search.replay import story_of
 from arena.search.target import Found, Target
 from arena.search.trials import Trials
 
@@ -35,6 +36,15 @@ _SMALL = 32
 
 
 @attrs.frozen
+class Reading:
+    m: int
+    mean: float
+    error: float
+    """One standard error."""
+    bound: float
+
+
+@attrs.frozen
 class Threshold:
     m: int | None
     low: int
@@ -42,9 +52,11 @@ class Threshold:
     high: int | None
     """The claim clearly held at every size tried from this one up."""
     trials: int
+    curve: tuple[Reading, ...] = ()
+    hardest: Story | None = None
 
 
-def find_threshold(search: Search) -> Threshold:
+def find_threshold(search: Search, least: int, most: int) -> Threshold:
     if "m" not in search.role.sizes or not isinstance(search.space.statement, OnAverage):
         raise UsageError("`samples` needs a statistical learner and a claim with E[...] or P[...].")
     for name in set(search.open) - {"m"}:
@@ -52,14 +64,16 @@ def find_threshold(search: Search) -> Threshold:
     try:
         Contract(search).check()
         search.budget.open()
-        return _Scan(search).threshold()
+        scan = _Scan(search, least, most)
+        return scan.explained(scan.threshold())
     except Found as found:
         assert found.fault is not None
         raise found.fault from None
 
 
 class _Scan:
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, least: int, most: int) -> None:
+        self.least, self.most = least, most
         self.search, self.rng = search, stream(search.seed, "scan", *search.job.params.items())
         self.instances = Instances(search, self.rng)
         self.point = next(search.space.grid.listed())
@@ -67,6 +81,8 @@ class _Scan:
         self.at: dict[int, list[Runner]] = {}
 
     def _target(self, m: int) -> Target:
+        if not self.least <= m <= self.most:
+            raise Unfit(f"m = {m} is outside the range.")
         return self.search.admit(self.search.target({**self.point, "m": m}))
 
     def _runner(self, trials: Trials | None, count: int, steps: float) -> list[Runner]:
@@ -115,13 +131,15 @@ class _Scan:
             runner.run(runner.count // 2 + 8, steps / len(doubtful))
 
     def _bracket(self) -> int | None:
-        """The first power of two at which, and at the next, the claim seems to hold."""
-        m, holding, share = 1, 0, self.search.job.budget / 40
+        """The first size, as they double, at which and at the next the claim seems to hold."""
+        m, holding, share = self.least, 0, self.search.job.budget / 40
+        tried: list[int] = []
         while holding < 2:
-            if m > COUNTS["m"][1] or (self.search.budget.left < 0 and not holding):
-                return None
+            if self.most in tried or (self.search.budget.left < 0 and not holding):
+                return tried[-1] if holding else None
+            tried.append(m := min(m, self.most))
             try:
-                failing = m > 1 and self._z(m // 2) > 2 * _Z
+                failing = len(tried) > 1 and self._z(tried[-2]) > 2 * _Z
                 if failing:
                     self._open(m, self._target(m), share / 4)
                 if not failing or self._z(m) < 2 * _Z:
@@ -129,14 +147,14 @@ class _Scan:
             except Unfit:
                 # Too large to draw, or a size at which the claim has no value.
                 if m > 2**16:
-                    return m // 2 if holding else None
+                    return tried[-2] if holding else None
                 self.at[m], holding, m = [], 0, 2 * m
                 continue
             for _ in range(6):
                 if abs(self._z(m)) < _Z:
                     self._refine(m, share / 8)
             holding, m = (holding + 1) * (self._z(m) <= 0), 2 * m
-        return m // 4
+        return tried[-2]
 
     def _last_above(self, z: float) -> int:
         return max((m for m in self.at if self.at[m] and self._z(m) > z), default=0)
@@ -157,13 +175,22 @@ class _Scan:
         m, high = after(self._last_above(0)), after(self._last_above(-_Z))
         return Threshold(m, 1 + self._last_above(_Z_FAILS), high, self.search.statistics.matches)
 
+    def explained(self, found: Threshold) -> Threshold:
+        hardest = {m: max(each, key=lambda r: r.z) for m, each in sorted(self.at.items()) if each}
+        curve = tuple(Reading(m, r.mean, r.error, r.bound) for m, r in hardest.items())
+        if not (runner := hardest.get(self._last_above(0) or min(hardest, default=0))):
+            return found
+        trials = runner.trials
+        story = story_of(trials.target, trials.case, None, trials.last and trials.last.witness)
+        return attrs.evolve(found, curve=curve, hardest=story)
+
     def threshold(self) -> Threshold:
         if (top := self._bracket()) is None:
             self._challenge(_Z_FAILS, self.search.job.budget / 10)
             return attrs.evolve(self._estimate(), m=None, high=None)
         share = max(self.search.budget.left, self.search.job.budget / 2) / 40
         stop = meter.steps + 36 * share
-        self._race(max(1, round(top * 0.7)), 6 * share)
+        self._race(max(self.least, round(top * 0.7)), 6 * share)
         for zoom in range(40):
             found = self._estimate()
             low, high = found.low, found.high or 2 * max(self.at)

@@ -1,8 +1,10 @@
-"""`arena.worst`: the most that Nature can force on a learner, which stays a black box."""
+"""The most that Nature can force on a learner, which stays a black box."""
 
 from __future__ import annotations
 
+import collections
 import contextlib
+import itertools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -11,27 +13,31 @@ import attrs
 import numpy as np
 
 from arena.claims.display import Printable, harmless
+from arena.claims.expressions import expression, syntax
 from arena.claims.parameters import show_params
 from arena.claims.verdicts import Story, describe_story
 from arena.model.errors import Fault, UsageError, suggestion
 from arena.model.numbers import rounding
-from arena.model.records import Params
+from arena.model.records import Match, Params
+from arena.model.seeds import stream
 from arena.model.showing import number, show_binding
 from arena.players.calls import reporting_rules
-from arena.players.constructors import Options, Rules, reject_unused
+from arena.players.constructors import Rules, numbers_of, reject_unused
 from arena.players.copies import Uncopyable, snapshot
 from arena.players.plugins import Plugin
 from arena.protocols.roles import roles_of
 from arena.protocols.traces import Trace
 from arena.protocols.trees import Tree
-from arena.runtime.workers import DEFAULT_TIMEOUT, WorkerPool
+from arena.runtime.workers import WorkerPool
 from arena.search.as_is import bindings
 from arena.search.context import Search
 from arena.search.contracts import Contract
-from arena.search.jobs import Counterexample, Job, check_budget
+from arena.search.jobs import Counterexample, Job
 from arena.search.methods import methods_for
+from arena.search.objective import Maximum
 from arena.search.replay import replayed
-from arena.search.scheduler import Scheduler
+from arena.search.scheduler import Method, Scheduler
+from arena.search.showing import exhibit
 from arena.search.statistics import nearness
 from arena.search.target import Attempt, Found, Target
 from arena.search.trials import Trials
@@ -40,10 +46,19 @@ WORST_BUDGET = 3_000_000
 
 _AFTERWORD = 300_000
 """The steps for moves that are not listed, once a match has been solved over those that are."""
+_GLANCE, _WALKED = 0.05, 0.65
+"""The shares of the budget between which a game tree is walked alone."""
 _LONGEST_OPEN = 4096
 _LOOP_CHECKS = 50
 _USUAL = ("regret", "mistakes", "loss")
-_WEIGHTS = {"exhaustive": 18.0, "beam": 6.0, "climbing": 8.0, "phases": 0.5}
+_WEIGHTS = {
+    "exhaustive": 18.0,
+    "beam": 6.0,
+    "climbing": 8.0,
+    "phases": 0.5,
+    "programs": 8.0,
+    "edge": 3.0,
+}
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -64,47 +79,21 @@ class WorstCase(Printable):
     """If `unbounded`, the number of last moves that can be repeated for ever."""
     story: Story
     binding: Mapping[str, str] | None = None
+    bound: float | None = None
+    """What a claim beside it allows."""
+    match: Match | None = attrs.field(default=None, eq=False, repr=False, metadata={"json": False})
 
     def __str__(self) -> str:
         value = (
             "unbounded" if self.unbounded else f"{'=' if self.exact else '≥'} {number(self.value)}"
         )
+        value += "" if self.bound is None else f", against {number(self.bound)}"
         at = f", {show_params(self.params)}" if self.params else ""
         bound = [f"binding: {show_binding(self.binding)}"] if self.binding else []
         lines = "\n".join([self.scope, *describe_story(self.story), *bound]).replace("\n", "\n  ")
         return harmless(
             f"WORST  {self.measure} {value}  ({self.learner} on {self.problem}{at})\n  {lines}"
         )
-
-
-@reporting_rules()
-def worst(
-    learner: object,
-    *,
-    problem: object,
-    params: Params | None = None,
-    options: Options | None = None,
-    measure: str | None = None,
-    budget: int = WORST_BUDGET,
-    timeout: float = DEFAULT_TIMEOUT,
-    seed: int = 0,
-    compiled: bool = False,
-    as_is: bool = False,
-    bind: Mapping[str, str] | None = None,
-) -> WorstCase:
-    """The largest `measure` found: by default regret where there is one, else mistakes.
-
-    Without `T` the match may be of any length. Raises `Fault` if the learner breaks the contract.
-    """
-    job = worst_job(
-        Plugin.of("learner", learner, options).as_it_is(as_is, bind),
-        Plugin.of("problem", problem),
-        params,
-        measure,
-    )
-    check_budget(budget)
-    with WorkerPool(1, timeout) as pool:
-        return solve_worst(pool, attrs.evolve(job, budget=budget, seed=seed, compiled=compiled))
 
 
 def worst_job(learner: Plugin, problem: Plugin, params: Params | None, measure: str | None) -> Job:
@@ -114,14 +103,24 @@ def worst_job(learner: Plugin, problem: Plugin, params: Params | None, measure: 
     role = next((each for each in roles_of(rules).values() if each.setup.has_tree), None)
     if role is None:
         raise UsageError(f"{problem.name} has no rounds. Use `samples` for statistical problems.")
-    known = role.setup.measures_among(built, role.name, [measure] if measure else (), settled)
+    numbers = numbers_of(
+        built, settled, names := expression(syntax(measure)).names if measure else frozenset()
+    )
+    names -= {*numbers, "T"}
+    known = role.setup.measures_among(built, role.name, names, settled)
     measure = measure or next((name for name in _USUAL if name in known), min(known, default=None))
     if measure is None or (len(known) > 1 and measure not in _USUAL and not named):
         raise UsageError(f"Give --measure. {suggestion('', known)}")
-    if measure not in known:
-        raise UsageError(f"There is no measure {measure!r}. {suggestion(measure, known)}")
+    for name in sorted(names - known):
+        raise UsageError(f"There is no measure {name!r}. {suggestion(name, known)}")
+    if named and not names:
+        raise UsageError(f"{measure} reads no measure. {suggestion('', known)}")
+    quantity = expression(syntax(measure)).given(numbers)
+    rising = Maximum(quantity).capped
     is_open = "T" in role.sizes and "T" not in settled
-    if is_open and (role.setup.live is None or built.ranges(role.name)[measure].low < 0):
+    if is_open and (
+        role.setup.live is None or rising in (None, "T") or built.ranges(role.name)[rising].low < 0
+    ):
         raise UsageError(f"The worst {measure} depends on the match's length. Give -p T=...")
     defaults = {n: v for n, v in settled.items() if type(v) in (int, float) and n not in grid.names}
     params = {**defaults, **(params or {})}
@@ -146,7 +145,7 @@ def _solved(pool: WorkerPool, job: Job) -> WorstCase:
 
 
 def _confirmed(pool: WorkerPool, job: Job) -> WorstCase:
-    case, example = pool.run(_search, job)
+    case, example = pool.run(search_worst, job)
     value = pool.run(_replay, job, example)
     if (
         not case.unbounded
@@ -191,11 +190,11 @@ class _Maximised(Target):
         nearest = self.nearest
         super().note(attempt)
         if self.top is None or attempt.score > self.top.score + rounding():
-            self.top = attempt
+            self.top, amount = attempt, attempt.measures[self.measure]
             if self.only_grows:
-                self.needed = min(self.longest, max(8, int(attempt.score)))
-            if self.longest and not self.T and attempt.score >= self._looked_at:
-                self._looked_at = 1.5 * attempt.score
+                self.needed = min(self.longest, max(8, int(amount)))
+            if self.longest and not self.T and amount >= self._looked_at:
+                self._looked_at = 1.5 * amount
                 self._find_loop(attempt)
         if self.solved and self.top.score <= self.solved[2] + rounding(self.top.score):
             self.settled |= self.budget.spent > _AFTERWORD
@@ -216,23 +215,21 @@ class _Maximised(Target):
                 seen[state] = t
                 if (gain := totals[t] - totals[start]) > rounding():
                     rows = np.r_[:start, np.tile(np.arange(start, t), _LOOP_CHECKS)]
-                    due, checked = (
-                        totals[start] + _LOOP_CHECKS * gain,
-                        self.legal(script.take(rows)),
-                    )
-                    if checked and self.assess(self.play(checked, seed)).score >= due - rounding(
-                        due
-                    ):
+                    due = totals[start] + _LOOP_CHECKS * gain
+                    checked = self.legal(script.take(rows))
+                    if checked and self.play(checked, seed).measures[
+                        self.measure
+                    ] >= due - rounding(due):
                         self.top, self.loop = attempt, (start, t)
                         raise _Unbounded
 
 
 @reporting_rules()
-def _search(job: Job) -> tuple[WorstCase, Counterexample]:
+def search_worst(job: Job) -> tuple[WorstCase, Counterexample]:
     search = Search(job)
     for name in search.open:
         raise UsageError(f"{job.learner.name} needs the parameter {name}. Give -p {name}=...")
-    reject_unused(job.params, search.space.used | search.learner.wanted)
+    reject_unused(job.params, search.space.used | search.learner.wanted | job.also_read)
     contract = Contract(search)
     try:
         contract.check()
@@ -242,7 +239,7 @@ def _search(job: Job) -> tuple[WorstCase, Counterexample]:
             m._replace(weight=_WEIGHTS.get(m.name, m.weight / 2)) for m in methods_for(search)
         ]
         with contextlib.suppress(_Unbounded):
-            Scheduler(search, methods).run([target])
+            _solve(search, target, methods)
         contract.recheck()
     except Found as found:
         assert found.fault is not None
@@ -257,8 +254,8 @@ def _search(job: Job) -> tuple[WorstCase, Counterexample]:
         learner=job.learner.name,
         problem=job.problem.name,
         params=setup.params,
-        measure=target.measure,
-        value=math.inf if loop else top.measures[target.measure],
+        measure=job.measure or "",
+        value=math.inf if loop else _value(target, top.measures),
         exact=exact,
         unbounded=loop is not None,
         scope=scope,
@@ -266,8 +263,34 @@ def _search(job: Job) -> tuple[WorstCase, Counterexample]:
         loop=loop[1] - loop[0] if loop else None,
         story=setup.tell(script, top.trace.seed),
         binding=job.learner.binding or None,
+        match=exhibit(target, script, top.trace.seed),
     )
     return case, search.counterexample(Found(target, script, top.trace.seed))
+
+
+def _solve(search: Search, target: _Maximised, methods: list[Method]) -> None:
+    """A walk that may end is worth most of the budget, since only that makes a value exact."""
+    walks = [each for each in methods if each.name == "exhaustive" and each.applies(target)]
+    if walks and target.only_grows and not target.setup.is_random:
+        others = [each for each in methods if each not in walks]
+        budget = search.budget
+        turns = Scheduler(search, others).spending([target])
+        collections.deque(
+            itertools.takewhile(lambda _: budget.spent < _GLANCE * budget.total, turns), 0
+        )
+        search.statistics.turn_to("exhaustive")
+        walk = walks[0].search(target, stream(search.seed, "walk"))
+        collections.deque(
+            itertools.takewhile(lambda _: budget.spent < _WALKED * budget.total, walk), 0
+        )
+        methods = others
+    Scheduler(search, methods).run([target])
+
+
+def _value(target: Target, measures: Mapping[str, float]) -> float:
+    assert target.objective is not None
+    quantity = target.objective.quantity
+    return measures[quantity.name] if quantity.name else quantity.roughly(measures)
 
 
 def _without_harmless_rounds(target: _Maximised, top: Attempt) -> Attempt:
@@ -303,7 +326,7 @@ def _replay(job: Job, example: Counterexample) -> float:
     search = Search(attrs.evolve(job, compiled=False))
     trials = Trials(search, target := search.plan[0][0], search.case_of(example, target))
     try:
-        return replayed(trials, example).measures[target.measure]
+        return _value(target, replayed(trials, example).measures)
     except Found as found:
         assert found.fault is not None
         raise found.fault from None

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from arena.analyses import complexity
+from arena.analyses import complexity, constants
 from arena.analyses import worst as solver
 from arena.analyses.dimensions import dimensions
 from arena.claims.display import table
@@ -35,34 +35,37 @@ def worst(
     param: opt.Parameters = None,
     option: opt.Options = None,
     measure: Annotated[
-        str | None, typer.Option(help="[default: regret if there is one, else mistakes]")
+        str | None, typer.Option(help="Any expression.  [default: regret, or else mistakes]")
+    ] = None,
+    claim: Annotated[
+        str | None, typer.Option(help="An inequality, whose sides are the measure and its bound.")
     ] = None,
     budget: opt.Budget = solver.WORST_BUDGET,
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     seed: opt.Seed = 0,
+    jobs: opt.Jobs = None,
     compiled: opt.Compiled = False,
     as_is: opt.AsIs = False,
     bind: opt.Bind = None,
     json: opt.Json = False,
 ) -> Answer:
     """Find the most that Nature can force on a learner."""
-    cases = [
-        solver.worst(
-            learner,
-            problem=problem,
-            params=point,
-            options=opt.options(option),
-            measure=measure,
-            budget=budget,
-            timeout=timeout,
-            seed=seed,
-            compiled=compiled,
-            as_is=as_is,
-            bind=opt.pairs(bind, "--bind"),
-        )
-        for point in _points(problem, param)
-    ]
-    return Answer(_document(cases), "\n\n".join(map(str, cases)))
+    found = constants.worst(
+        learner,
+        problem=problem,
+        params=opt.pairs(param),
+        options=opt.options(option),
+        measure=measure,
+        claim=claim,
+        budget=budget,
+        timeout=timeout,
+        seed=seed,
+        jobs=jobs,
+        compiled=compiled,
+        as_is=as_is,
+        bind=opt.pairs(bind, "--bind"),
+    )
+    return Answer(found, str(found))
 
 
 def dims(problem: opt.Problem, param: opt.Parameters = None, json: opt.Json = False) -> Answer:
@@ -73,7 +76,9 @@ def dims(problem: opt.Problem, param: opt.Parameters = None, json: opt.Json = Fa
 
 
 def samples(
-    learner: opt.Learner,
+    learners: Annotated[
+        list[str], typer.Argument(help="Registered names, module:Class or file.py:Class.")
+    ],
     problem: opt.Problem,
     claim: Annotated[str, typer.Option(help="A claim with E[...] or P[...].")],
     param: opt.Parameters = None,
@@ -88,7 +93,7 @@ def samples(
     """Measure the sample size from which a claim holds, and how it grows."""
     with progress_bar("points") as progress:
         curve = complexity.samples(
-            learner,
+            learners[0] if len(learners) == 1 else learners,
             problem=problem,
             claim=claim,
             params=opt.pairs(param),

@@ -48,6 +48,8 @@ def essence(value: object) -> object:
         return {str(name): essence(value[name]) for name in sorted(value)}
     if isinstance(value, list | tuple):
         return [essence(each) for each in value]
+    if isinstance(value, frozenset):
+        return sorted(value)
     if files := files_named(value):
         return [split_path(str(value))[1], *map(content_of, files)]
     return value if isinstance(value, int | float | str) else repr(value)

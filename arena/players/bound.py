@@ -32,17 +32,34 @@ CHOICES: Mapping[str, tuple[str, ...]] = {
     "tie": ("negative", "positive"),
     "untrained": ("asked", "tie"),
     "updates": ("always", "mistakes"),
-    "predict_takes": ("rows", "matrices", "lists", "columns", "dicts"),
-    "update_takes": ("rows", "matrices", "lists", "columns", "dicts"),
+    "returns": ("weights", "change"),
+    "predict_takes": ("rows", "matrices", "lists", "columns", "dicts", "indices"),
+    "update_takes": ("rows", "matrices", "lists", "columns", "dicts", "indices"),
     "coins": ("none", "numpy", "random", "both"),
 }
 """The keys that are neither a part nor an argument, with their values."""
-VECTORS: Mapping[str, Callable[[int], Array]] = {
-    "zeros": np.zeros,
-    "ones": np.ones,
-    "uniform": lambda size: np.full(size, 1 / size),
+VECTORS: Mapping[str, Callable[[int, Any], Any]] = {
+    "zeros": lambda size, problem: np.zeros(size),
+    "zeros+1": lambda size, problem: np.zeros(size + 1),
+    "ones": lambda size, problem: np.ones(size),
+    "uniform": lambda size, problem: np.full(size, 1 / size),
+    "matrix": lambda size, problem: np.zeros((len(problem.labels), size)),
+    "range": lambda size, problem: list(range(size)),
 }
-SOURCES = ["x", "y", "prediction", "loss", "reward", "arm", "t", "t0", "classes", "weights", "bias"]
+SOURCES = [
+    "x",
+    "y",
+    "prediction",
+    "error",
+    "loss",
+    "reward",
+    "arm",
+    "t",
+    "t0",
+    "classes",
+    "weights",
+    "bias",
+]
 """What a call can be given. Rounds count from 1 in `t`, and from 0 in `t0`."""
 
 _SHAPES: Mapping[str, Callable[[Array], Any]] = {
@@ -51,9 +68,15 @@ _SHAPES: Mapping[str, Callable[[Array], Any]] = {
     "lists": np.ndarray.tolist,
     "columns": lambda x: x[..., None].copy(),
     "dicts": lambda x: dict(enumerate(x.tolist())),
+    "indices": lambda x: np.flatnonzero(x).tolist(),
 }
 _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
 _SEEDS = 2**31
+
+
+def is_part(owner: object, name: str) -> bool:
+    """A property can give an answer too."""
+    return callable(found := getattr(owner, name, None)) or isinstance(found, property)
 
 
 def parameters_of(owner: object, name: str) -> dict[str, inspect.Parameter]:
@@ -78,7 +101,7 @@ class Call(NamedTuple):
     @classmethod
     def read(cls, owner: object, text: str) -> Call:
         name, bracket, _ = (each.strip() for each in text.partition("("))
-        if not callable(getattr(owner, name, None)):
+        if not is_part(owner, name):
             raise Misfit(f"{getattr(owner, '__name__', owner)} has no `{name}` to bind.")
         parameters = parameters_of(owner, name)
         if not bracket:
@@ -147,8 +170,9 @@ class Bound:
         if text == "seed":
             return int(self.rng.integers(_SEEDS))
         if text in VECTORS:
-            vector = VECTORS[text](self._values[self._binding["size"]])
-            return vector.tolist() if self._binding.get("update_takes") == "lists" else vector
+            vector = VECTORS[text](self._values[self._binding["size"]], self._problem)
+            is_list = self._binding.get("update_takes") == "lists"
+            return np.asarray(vector).tolist() if is_list else vector
         return self._values[text] if text.isidentifier() else ast.literal_eval(text)
 
     def _take_over_generators(self) -> None:
@@ -194,6 +218,8 @@ class Bound:
     def _call(self, part: str, **given: Any) -> Any:
         name, sources, named = self._calls[part]
         function = getattr(self._instance, name)
+        if not callable(function):
+            return function
         if sources is None:
             return self._run(function, named, self._values, *given.values())
         known = self._state | given
@@ -218,7 +244,8 @@ class Bound:
             is_scalar = isinstance(scalar(value), int | float)
             name = "bias" if is_scalar or "weights" not in waiting else "weights"
             if name in waiting and not isinstance(scalar(value), bool):
-                state[name] = value
+                is_change = self._binding.get("returns") == "change"
+                state[name] = np.add(state[name], value) if is_change else value
                 waiting.remove(name)
 
     def _pass_on(self, *arguments: Any, part: str) -> Any:
@@ -283,6 +310,8 @@ class Bound:
             given["y"] = np.array([given["y"]])
         if call.takes("classes"):
             given["classes"] = self._heard(np.array(self._problem.labels))
+        if call.takes("error"):
+            given["error"] = self._heard(y) - self._heard(self._last)
         if call.takes("loss"):
             given["loss"] = self._shaped(self._problem.loss(np.array(y), x), "update_takes")
         is_due = binding.get("updates") != "mistakes" or self._last != y

@@ -6,21 +6,24 @@ rewards it hears. Its *forms* differ only in what a run shows at once, such as r
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import itertools
 import random
+import re
 import types
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import attrs
 
+from arena.model.domains import Cube
 from arena.model.errors import Misfit, UsageError, suggestion
 from arena.model.labelled import LabelledProblem
 from arena.model.numbers import Interval
 from arena.model.problem import Problem
 from arena.players import vocabulary as words
-from arena.players.bound import CHOICES, VECTORS, Binding, Call, parameters_of
+from arena.players.bound import CHOICES, VECTORS, Binding, Call, is_part, parameters_of
 from arena.players.modules import classes_in
 
 GUESSES = ("1", "0.5", "0.0078125")
@@ -35,6 +38,7 @@ _SHAPES = (
     ("lists", "lists"),
     ("columns", "columns"),
     ("dicts", "dicts"),
+    ("indices", "indices"),
 )
 _MOST_INTERPRETATIONS = 96
 
@@ -44,7 +48,7 @@ Options = list[dict[str, str]]
 def functions_in(owner: Any) -> list[str]:
     """The names of a class's methods, or of the functions that a file defines."""
     if isinstance(owner, type):
-        return [n for n in dir(owner) if callable(getattr(owner, n)) and n not in vars(object)]
+        return [n for n in dir(owner) if is_part(owner, n) and n not in vars(object)]
     home = owner.__name__
     own = (name for name, each in vars(owner).items() if getattr(each, "__module__", "") == home)
     return [name for name in own if callable(each := vars(owner)[name]) and type(each) is not type]
@@ -112,7 +116,7 @@ class Candidates:
             found += self._filled(call, part)
             # A user's protocol may pass other things to a method of a usual name.
             found += [call] * (not self.is_labelled and name == part)
-            if found and not is_learning:
+            if found and (name == part or not is_learning):
                 break
         return found
 
@@ -122,7 +126,7 @@ class Candidates:
             return
         passed, is_file = words.PARTS[part].given, not isinstance(self.owner, type)
         known = {*passed, *["weights", "bias"] * is_file}
-        known |= {"prediction", "classes", "loss"} if part == "update" else set()
+        known |= {"prediction", "classes", "loss", "error"} if part == "update" else set()
         known |= {"reward", "prediction"} if "loss" in passed else set()
         sources, unknown = dict[str, str](), list[str]()
         for name, each in call.parameters.items():
@@ -137,7 +141,9 @@ class Candidates:
                 unknown.append(name)
         heard = {*sources.values(), *["loss"] * ("reward" in sources.values())}
         lacking = [
-            each for each in passed if each not in heard and not (each == "y" and "loss" in heard)
+            each
+            for each in passed
+            if each not in heard and not (each == "y" and heard & {"loss", "error"})
         ]
         spare = [
             n
@@ -194,9 +200,14 @@ class Candidates:
         axes = [self._axis(n, self._values(each, named)) for n, each in named.items()]
         if not isinstance(self.owner, type) and "start" not in chosen:
             is_needed = any(call.takes("weights") for call in calls) and "fit" not in self.parts
-            axes.append(self._axis("weights", list(VECTORS)[:2] * is_needed))
+            axes.append(self._axis("weights", self._vectors * is_needed))
         for settings in _product(*axes):
             yield settings | ({"size": self._size} if {*settings.values()} & {*VECTORS} else {})
+
+    @property
+    def _vectors(self) -> list[str]:
+        has_classes = self.is_labelled and "K" in self.problem.params
+        return ["zeros", "ones", "matrix" if has_classes else "zeros+1"]
 
     def _values(self, each: inspect.Parameter, beside: Collection[str]) -> Collection[str]:
         name, is_due = each.name, each.default is each.empty
@@ -206,9 +217,11 @@ class Candidates:
         if name.lower() in words.SEED.split() or words.among(name, "seed"):
             return ["seed"]
         if sizes := self._sizes(name, beside):
+            # `arms` or `experts` may be the things themselves, and not their number.
+            sizes += ["range"] * (is_due and not words.is_count(name) and name.endswith("s"))
             return sizes * (is_due or type(each.default) in (int, type(None)))
         if is_due and words.meaning(name) == "weights":
-            return list(VECTORS)[:2]
+            return self._vectors
         return () if not is_due else ["0"] if words.meaning(name) == "bias" else GUESSES
 
     # The whole
@@ -221,16 +234,17 @@ class Candidates:
         labels: list[Options] = []
         if self._is_binary:
             assert isinstance(self.problem, LabelledProblem)
-            labels = [self._axis("hears", self._labels), self._axis("tie", CHOICES["tie"])]
+            labels = [self._axis("hears", self._labels), self._axis("tie", ["negative"])]
             is_advised = isinstance(self.problem.predictions, Interval)
             labels.append(self._axis("advice", CHOICES["advice"] * is_advised))
         parts = [[{part: str(call)} for call in each] for part, each in calls.items()]
         found = [
-            {**chosen, **settings, **heard, **self._axis("updates", ())[0]}
+            {**chosen, **settings, **heard, **when}
             for chosen in _product(*parts, self._start())
             if len({text.partition("(")[0] for text in chosen.values()}) == len(chosen)
             for settings in itertools.islice(self._settings(chosen), _MOST_INTERPRETATIONS + 1)
             for heard in _product(*labels)
+            for when in self._when(chosen)
             if (heard.get("advice"), heard.get("hears")) != ("-1,1", "0,1")
             or "advice" in self.given
         ]
@@ -239,13 +253,33 @@ class Candidates:
             hints = " ".join(f"--bind {key}=..." for key in keys)
             raise Misfit(f"Too many bindings fit {self.owner.__name__}. Settle some: {hints}")
         for key in self.given.keys() - {
-            *CHOICES,
+            *(CHOICES if self.is_labelled else ("update_takes", "coins")),
             "class",
             *(key for each in found for key in each),
         }:
             known = {*self.parts, *CHOICES, *argument_names(self.owner)}
             raise UsageError(f"There is nothing to bind as {key!r}. {suggestion(key, known)}")
         return found
+
+    def _when(self, chosen: Binding) -> Options:
+        """If the file's own code calls the update under an `if`, that may test for a mistake."""
+        name, source = chosen.get("update", "").partition("(")[0], ""
+        with contextlib.suppress(OSError, TypeError):
+            source = inspect.getsource(inspect.getmodule(self.owner) or self.owner)
+        is_guarded = re.search(rf"\bif (?!__name__).*:\s+(.*\n\s+)?.*\b{name}\(", source)
+        options = CHOICES["updates"] if name and is_guarded and self.is_labelled else ()
+        return self._axis("updates", options) if self.is_labelled else [{}]
+
+    def variants(self, form: Binding) -> Iterator[dict[str, str]]:
+        """Other meanings that a binding which runs may have. Only its answers tell them apart."""
+        domain = getattr(self.problem, "domain", None)
+        changes: Options = [{"tie": "positive"}] * ("tie" in form)
+        if "update_takes" not in form and "predict_takes" not in form:
+            shapes = ["lists"] + ["indices"] * (self.is_labelled and isinstance(domain, Cube))
+            keys = ["update_takes"] + ["predict_takes"] * self.is_labelled
+            changes += [dict.fromkeys(keys, each) for each in shapes]
+        changes += [{"returns": "change"}] * ("weights" in form and "update" in form)
+        return ({**form, **each} for each in changes if not each.keys() & self.given.keys())
 
     @property
     def _labels(self) -> list[str]:
@@ -260,12 +294,15 @@ class Candidates:
     def forms(self, interpretation: Binding) -> Iterator[dict[str, str]]:
         """The strictest first. Only a form that can meet a tie says how that is broken."""
         shapes = [{"predict_takes": a, "update_takes": b} for a, b in _SHAPES]
+        if not isinstance(getattr(self.problem, "domain", None), Cube):
+            shapes.pop()
         if not self.is_labelled:
             shapes = [{"update_takes": each} for each in ("rows", "lists")]
         axes = [
             self._axis("untrained", CHOICES["untrained"] * ("update" in self.parts)),
-            self._axis("says", [*self._labels, "sign"] * self._is_binary),
             [{key: self.given.get(key, value) for key, value in each.items()} for each in shapes],
+            self._axis("says", [*self._labels, "sign"] * self._is_binary),
+            self._axis("returns", ()),
             self._axis("coins", self._coins()),
         ]
         usual = {key: CHOICES[key][0] for key in CHOICES if key not in ("says", "hears", "tie")}
@@ -305,7 +342,8 @@ class Candidates:
         lack = f"Nothing in {self.owner.__name__} is named like `{part}({', '.join(passed)})`."
         if not names:
             return f"{lack} It has no other function that could be bound with --bind {part}=NAME."
-        return f"{lack} It has {', '.join(names[:8])}. Name one, as in --bind {part}={names[0]}"
+        choice = f"--bind {part}={names[0]}"
+        return f"{lack} It has {', '.join(names[:8])}. If one plays that part, give {choice}"
 
 
 def _names(code: types.CodeType) -> Iterator[str]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import random
 import types
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import attrs
@@ -95,22 +96,44 @@ class Binder:
         except Misfit as error:
             raise Misfit(f"{error}{failure_in(self._learner.original)}") from None
         for each in candidates:
-            forms = self._fitting(each)
-            for plugin, measures in forms:
-                guessed = tuple(
-                    k for k, v in each.items() if v in GUESSES and k not in self._candidates.given
-                )
-                rest = (form for form, _ in forms)
-                found.setdefault(
-                    repr(plugin.binding), Interpretation(rest, plugin, guessed, measures)
-                )
-                break
+            given = self._candidates.given
+            guessed = tuple(key for key in each if each[key] in GUESSES and key not in given)
+            forms = self._fitting(self._candidates.forms(each))
+            for plugin, measures in itertools.islice(forms, 1):
+                first = Interpretation((form for form, _ in forms), plugin, guessed, measures)
+                for one in first, *self._variants(first):
+                    found.setdefault(repr(one.first.binding), one)
         if not found:
             raise self._misfit()
         fitting = [self._sure(each, list(found.values())) for each in found.values()]
+        # Weights with which it learns whatever the settings are likelier than others that need one.
+        if any(not each.guessed and self._learns(each.first) for each in fitting):
+            fitting = [
+                e for e in fitting if not (e.guessed and "weights" in (e.first.binding or ()))
+            ]
         # What learns from a whole matrix stands in only where nothing learns from one example.
         fitting = [each for each in fitting if not _is_batch(each.first.binding or {})] or fitting
         return sorted(fitting, key=_cost)
+
+    def _variants(self, first: Interpretation) -> Iterator[Interpretation]:
+        for plugin, measures in self._fitting(self._candidates.variants(first.first.binding or {})):
+            binding = plugin.binding or {}
+            is_new = measures != first.measures or binding.get("tie") == "positive"
+            if is_new and not ("returns" in binding and self._learns(first.first)):
+                yield Interpretation(iter(()), plugin, first.guessed, measures)
+
+    def _setup(self, plugin: Plugin) -> Setup:
+        spec = self._rules.learner(plugin).at(self._problem, self._params)
+        return self._role.setup(self._problem, self._params, spec, self._role)
+
+    def _learns(self, plugin: Plugin) -> bool:
+        """Do an online learner's predictions depend on more than the last example?"""
+        with contextlib.suppress(Fault):
+            scripts = self._scripts.values() if "update" in plugin.parts else ()
+            return self._candidates.is_labelled and not all(
+                _forgets(self._setup(plugin), each) for each in scripts
+            )
+        return False
 
     def likeliest(self) -> Loaded:
         """For a match on which no verdict hangs."""
@@ -131,15 +154,15 @@ class Binder:
         values = {k: {(each.first.binding or {})[k] for each in alike} for k in one.guessed}
         return one._replace(guessed=tuple(k for k in values if len(values[k]) < len(GUESSES)))
 
-    def _fitting(self, interpretation: Binding) -> Iterator[tuple[Plugin, list[dict[str, float]]]]:
+    def _fitting(
+        self, forms: Iterable[dict[str, str]]
+    ) -> Iterator[tuple[Plugin, list[dict[str, float]]]]:
         owner = self._candidates.owner
-        for form in self._candidates.forms(interpretation):
+        for form in forms:
             form = ({} if owner is self._learner.original else {"class": owner.__name__}) | form
             plugin = attrs.evolve(self._learner.plugin, binding=form, parts=self._candidates.parts)
             try:
-                spec = self._rules.learner(plugin).at(self._problem, self._params)
-                setup = self._role.setup(self._problem, self._params, spec, self._role)
-                yield plugin, self._played(setup, form)
+                yield plugin, self._played(self._setup(plugin), form)
             except (Fault, Misfit) as error:
                 if getattr(error, "cause", "") == "hang":
                     raise

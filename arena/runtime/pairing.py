@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
 import attrs
 
 from arena.claims.parameters import Grid
@@ -10,10 +14,21 @@ from arena.model.records import Match, Params
 from arena.model.seeds import derive
 from arena.players.calls import PlayerSpec
 from arena.players.constructors import Loaded, Rules
+from arena.players.plugins import Plugin
 from arena.protocols.binding import Binder
 from arena.protocols.roles import agree, default_sizes, fitting_roles, unselected
 from arena.protocols.setups import Opponent, Setup
 from arena.runtime import compiled as numba
+
+WORST_MOVES = "worst_moves"
+"""An argument of a Nature's constructor: `worst_moves(measure, budget)` searches on the learner."""
+
+
+def worst_moves(learner: Plugin, problem: Plugin, params: Params) -> Callable[..., Any]:
+    """The search is built on this layer, so it is found only when a Nature calls for it."""
+    return lambda *arguments: pkgutil.resolve_name("arena.analyses.strongest:worst_moves")(
+        learner, problem, params, *arguments
+    )
 
 
 @attrs.frozen(eq=False)
@@ -43,7 +58,8 @@ class Pairing:
             learner = Binder(learner, rules, role, problem, params).likeliest()
         setup = role.setup(problem, params, learner.at(problem, params), role)
         setup = numba.compiled(setup) if compiled else setup
-        return cls(setup, nature.at(problem, params), style, nature.plugin.short_name)
+        offered = {**params, WORST_MOVES: worst_moves(learner.plugin, rules.plugin, params)}
+        return cls(setup, nature.at(problem, offered), style, nature.plugin.short_name)
 
     def sides(self, seed: int) -> tuple[Opponent, int]:
         """Nature, and the other coins. Neither depends on the learner, so all face one data set."""

@@ -13,7 +13,7 @@ from arena.model.errors import ArenaError, Misfit
 from arena.model.showing import show_binding
 from arena.players.calls import reporting_rules
 from arena.players.plugins import Plugin
-from arena.protocols.binding import unknown_value
+from arena.protocols.binding import Interpretation, unknown_value
 from arena.search.context import interpretations
 from arena.search.engine import Outcome, falsify
 from arena.search.jobs import DEFAULT_BUDGET, Counterexample, Job
@@ -39,13 +39,21 @@ def settle(job: Job) -> Outcome:
                 break
         outcome = outcomes[-1] if outcomes[-1].result.verdict != "fault" else outcomes[0]
         if outcome.result.verdict == "not-refuted":
-            return _noted(outcome, *["Under another binding the claim falls."] * bool(fallen))
+            return _noted(outcome, *_rivals(found, each, bool(fallen)))
         fallen.append(outcome)
     for name in [name for each in found for name in each.guessed][:1]:
         raise Misfit(unknown_value(job.learner.name, name))
     first = next((each for each in fallen if each.result.verdict == "refuted"), fallen[0])
     others = f"It fails under each of the {len(found)} bindings that fit."
     return _noted(first, *[others] * (len(found) > 1))
+
+
+def _rivals(found: list[Interpretation], own: Interpretation, has_fallen: bool) -> Iterator[str]:
+    """A pass under a binding that the author never meant is the price of refuting no guess."""
+    mine, others = own.first.binding or {}, [each.first.binding or {} for each in found]
+    if keys := sorted({key for each in others for key in each if each[key] != mine.get(key)}):
+        fate = ", and under one the claim falls" * has_fallen
+        yield f"Other bindings fit too{fate}. They differ in {', '.join(keys)}: check this one."
 
 
 def _under(job: Job) -> Outcome:

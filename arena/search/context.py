@@ -27,6 +27,7 @@ from arena.protocols.roles import fitting_roles, unselected
 from arena.protocols.setups import Opponent, Role, Setup
 from arena.protocols.traces import Trace
 from arena.runtime.compiled import compiled
+from arena.runtime.pairing import WORST_MOVES, worst_moves
 from arena.search.jobs import Counterexample, Job, Strategy
 from arena.search.ladders import climb
 from arena.search.parameters import ParameterSpace
@@ -34,7 +35,7 @@ from arena.search.statistics import Budget, Statistics
 from arena.search.target import Found, Target
 
 _SAMPLE_TRIES = 8
-_MANY_POINTS = 8
+_MANY_POINTS, _LEAST_HALVED = 8, 400_000
 _SIBLINGS = 4
 _DEAREST = 1 / 400, 1000
 """Open sizes stop where a small match takes this share of the budget, and this many steps."""
@@ -72,7 +73,7 @@ def interpretations(job: Job) -> list[Interpretation] | None:
 
 class Search:
     def __init__(self, job: Job, half: int | None = None) -> None:
-        """A `half` has its share of the points or the methods, of the budget and of alpha."""
+        """A `half` has its share of the points, of the budget and of alpha."""
         self.half, parts = half, 1 if half is None else 2
         job = attrs.evolve(job, alpha=job.alpha / parts)
         self.job, self.space = job, ParameterSpace(job)
@@ -114,7 +115,6 @@ class Search:
         if self.is_average:
             space.rules.check_coins()
         self._ceilings: list[Params] = []
-        self.is_exhausted = False
 
     @property
     def is_average(self) -> bool:
@@ -147,7 +147,10 @@ class Search:
 
     def opponent(self, setup: Setup, strategy: Strategy, **more: int) -> Opponent:
         nature = self.nature(strategy.nature)
-        spec = nature.at(setup.problem, {**more, **setup.params})
+        params = {**more, **setup.params}
+        if self.job.nature:
+            params[WORST_MOVES] = worst_moves(self.learner.plugin, self.job.problem, dict(params))
+        spec = nature.at(setup.problem, params)
         return Opponent(spec, self.role.style_of(nature), strategy.seed)
 
     # Parameters
@@ -200,15 +203,17 @@ class Search:
         self.budget.points = len(targets)
         return list(targets.values())
 
-    @functools.cached_property
-    def shares_points(self) -> bool:
-        """Do the halves take the points in turn? With few points, they take different methods."""
-        return self.half is not None and sum(searched for _, searched in self.plan) >= _MANY_POINTS
+    @property
+    def is_worth_halving(self) -> bool:
+        """At a few points the methods build on each other's matches, and two halves are weaker."""
+        is_large = self.job.budget >= _LEAST_HALVED and not self.role.setup.is_audit
+        return is_large and sum(searched for _, searched in self.plan) >= _MANY_POINTS
 
     @functools.cached_property
     def own_plan(self) -> list[tuple[Target, bool]]:
+        """The halves take the points in turn."""
         turns = itertools.accumulate(searched for _, searched in self.plan)
-        own = (not self.shares_points or (turn - 1) % 2 == self.half for turn in turns)
+        own = (self.half in (None, (turn - 1) % 2) for turn in turns)
         return list(itertools.compress(self.plan, own))
 
     def _left_out(self, point: Params, error: UsageError) -> UsageError:

@@ -31,7 +31,6 @@ from arena.search.trials import Trials
 HANDOVER = 25_000
 """Until each half has spent this, one process plays both. Most findings come sooner."""
 
-_LEAST_HALVED = 400_000
 _MANY_UNJUDGED = 0.05
 _CONVENTIONAL_SHARE = 0.1
 
@@ -74,21 +73,16 @@ class _Half:
         if self.is_over:
             self.search.statistics.close()
 
-    @property
-    def is_conclusive(self) -> bool:
-        """It has played every match that there is."""
-        return self.is_over and self.search.is_exhausted and not self.search.shares_points
-
 
 @reporting_rules()
 def falsify(job: Job) -> Outcome:
-    """A large search has two halves, and the one that has spent fewer steps goes next.
+    """A search of many points has two halves, and the one that has spent fewer steps goes next.
 
     Neither knows of the other. So two processes can each play one, and the finding that took fewer
     steps is the one that a single process would have come to.
     """
     search = Search(job)
-    if job.budget < _LEAST_HALVED or job.nature or search.role.setup.is_audit:
+    if not search.is_worth_halving:
         halves = [_Half(search)]
     else:
         halves = [_Half(Search(search.job, i)) for i in ((1,) if job.half else (0, 1))]
@@ -103,9 +97,6 @@ def falsify(job: Job) -> Outcome:
             at = int(half.steps)
             meter.calls[PROGRESS] = at * (half.search.half is not None)
             half.turn()
-            if half.is_conclusive:
-                halves = [half]
-                break
         halves[0].contract.recheck()
     except Fault as fault:
         result = job.faulted(fault, found_by=half.search.statistics.method)
@@ -113,7 +104,7 @@ def falsify(job: Job) -> Outcome:
     except Found as found:
         return attrs.evolve(_finding(half, found), at=at)
     parts = tuple(each.search.statistics for each in halves if each.is_over)
-    if len(parts) == 2 or half.is_conclusive or half.search.half is None:
+    if len(parts) == 2 or half.search.half is None:
         return attrs.evolve(survived(search.job, search.space, parts), at=at)
     return Outcome(job.result("not-refuted", ""), part=parts[0])
 
@@ -210,7 +201,6 @@ def _turns(search: Search) -> Iterator[None]:
     else:
         scheduler = Scheduler(search, methods_for(search))
         yield from scheduler.spending(search.targets(), roamers_for(search))
-        search.is_exhausted = bool(scheduler.targets) and all(t.settled for t in scheduler.targets)
 
 
 def survived(job: Job, space: ParameterSpace, parts: Sequence[Statistics]) -> Outcome:

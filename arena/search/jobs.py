@@ -57,6 +57,8 @@ class Job:
     alpha: float = DEFAULT_ALPHA
     compiled: bool = False
     saved: tuple[Counterexample, ...] = ()
+    also_read: frozenset[str] = frozenset()
+    """Parameters that the caller has a use for."""
     half: int | None = None
     """Which half of the search is this process's, if another plays the rest."""
     companions: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from arena.claims.claim import Always
-from arena.claims.expressions import Undefined
+from arena.claims.expressions import Expression, Undefined
 from arena.model.numbers import TOLERANCE, Array
 
 Curves = Mapping[str, Any]
@@ -22,14 +22,14 @@ _SUSPECTS = 8
 class Maximum:
     """No match ends a search for the largest value."""
 
-    def __init__(self, measure: str) -> None:
-        self.names, self.pushed = frozenset([measure]), frozenset([measure])
-        self.capped: str | None = measure
+    def __init__(self, quantity: Expression) -> None:
+        self.quantity, self.names, self.pushed = quantity, quantity.names, quantity.names
+        self.capped = _rises_with(quantity)
         """The one measure that matters, if more of it is always better for Nature."""
 
     def sides(self, curves: Curves) -> tuple[Array, Array]:
         """The value and the bound, wherever the curves have entries."""
-        values = np.asarray(curves[min(self.names)], dtype=float)
+        values = np.asarray(self.quantity.curve(curves), dtype=float)
         return values, np.zeros_like(values)
 
     def scores(self, curves: Curves) -> Array:
@@ -39,6 +39,18 @@ class Maximum:
         self, curves: Curves, scores: Array, exact: Callable[[int], Any]
     ) -> int | None:
         return None
+
+
+def _rises_with(quantity: Expression) -> str | None:
+    """The one name that it reads, if it only shifts and scales that by positive constants."""
+    if quantity.name or len(quantity.arguments) != 2:
+        return quantity.name
+    first, second = quantity.arguments
+    if quantity.head in ("+", "*") and not first.names:
+        first, second = second, first
+    if second.names or quantity.head not in ("+", "-", "*", "/"):
+        return None
+    return _rises_with(first) if quantity.head in ("+", "-") or second.value({}) > 0 else None
 
 
 class Slack(Maximum):

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from arena.claims.claim import parse_claim
-from arena.claims.expressions import Condition, condition, syntax
+from arena.claims.expressions import Condition, condition, expression, syntax
 from arena.claims.parameters import COUNTS, checked
 from arena.model.errors import Unfit, UsageError, suggestion
 from arena.model.problem import Problem
@@ -39,7 +39,8 @@ class ParameterSpace:
             **rules.factory.ladders,
             **{name: across(interval) for name, interval in self.grid.intervals.items()},
         }
-        named = self.statement.names if self.statement else frozenset(filter(None, [job.measure]))
+        quantity = self.statement or (expression(syntax(job.measure)) if job.measure else None)
+        named = quantity.names if quantity else frozenset()
         self.read = named | self.where.names | self.grid.inputs
         self.example = self._some_problem()
         roles = open_roles(rules, None, self.grid.names)

@@ -94,6 +94,10 @@ class Runner:
         return max(1, trials) * self.steps / self.count
 
     @property
+    def error(self) -> float:
+        return math.sqrt(self._squares) / self.count
+
+    @property
     def confirmed(self) -> bool:
         return self.test is not None and self.test.refutes
 

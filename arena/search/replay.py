@@ -46,7 +46,9 @@ def rerun(example: Counterexample) -> Result:
             return (_on_average if example.trials and search.is_average else _once)(trials, example)
         except Found as found:
             assert found.fault is not None
-            story = _story(found.target, found.case, found.seed, hangs=found.fault.cause == "hang")
+            story = story_of(
+                found.target, found.case, found.seed, hangs=found.fault.cause == "hang"
+            )
             is_dear = found.fault.cause.startswith(("hang", "MemoryError"))
             match = None if is_dear else exhibit(found.target, found.case, found.seed)
             return job.faulted(found.fault, story=story, match=match, **_details(trials, example))
@@ -98,7 +100,7 @@ def _details(trials: Trials, example: Counterexample) -> dict[str, Any]:
     return {"params": example.params, "rounds": rounds if trials.target.longest else None}
 
 
-def _story(
+def story_of(
     target: Target, case: Script | Strategy, seed: int | None, witness: object = None, **how: bool
 ) -> Story:
     """Of one match, or with no seed, of the instance."""
@@ -116,7 +118,7 @@ def _once(trials: Trials, example: Counterexample) -> Result:
     target, job, trace = trials.target, example.job, replayed(trials, example)
     script = trace.script if target.longest or not trace.pinned else trials.case
     details = _details(trials, example) | {
-        "story": _story(target, script, example.seed, trace.witness),
+        "story": story_of(target, script, example.seed, trace.witness),
         "match": exhibit(target, script, example.seed),
     }
     is_plain = "T" not in parse_claim(example.claim).names and trace.script.rounds == target.T
@@ -154,7 +156,7 @@ def _on_average(trials: Trials, example: Counterexample) -> Result:
         raise Undecided(target.statistics.doubt)
     details = _details(trials, example) | {"evidence": (evidence := test.evidence())}
     shown = trials.case if isinstance(trials.case, Strategy) else trials.last.script
-    details["story"] = _story(target, shown, None, trials.last.witness)
+    details["story"] = story_of(target, shown, None, trials.last.witness)
     details["match"] = exhibit_trials(trials, example.seed, values)
     what = "probability" if isinstance(claim.quantity, Condition) else "mean"
     message = f"{_at(example)}{what} {_in_words(evidence)}"

@@ -13,13 +13,14 @@ import attrs
 import numpy as np
 
 from arena.claims.claim import Always, Statement, parse_claim
-from arena.claims.expressions import Undefined
+from arena.claims.expressions import Undefined, expression, syntax
 from arena.claims.parameters import show_params
 from arena.model.errors import BrokenPromise, Fault, Overrun, RulesError, Undecided, suggestion
 from arena.model.meter import meter
 from arena.model.numbers import TOLERANCE, Array, Interval, rounding
 from arena.model.records import Params
 from arena.model.scripts import Script
+from arena.players.constructors import numbers_of
 from arena.protocols.setups import Setup
 from arena.protocols.traces import Trace
 from arena.search.jobs import Job, Strategy
@@ -85,7 +86,9 @@ class Target:
         if isinstance(self.statement, Always):
             self.objective = Slack(self.statement)
         elif self.job.measure:
-            self.objective = Maximum(self.job.measure)
+            quantity = expression(syntax(self.job.measure))
+            values = numbers_of(self.setup.problem, self.setup.params, quantity.names)
+            self.objective = Maximum(quantity.given(values))
         pushed = self.objective.pushed & self.measures if self.objective else ()
         self.measure = min(pushed or self.measures, default="")
         self.capped = bool(self.objective and self.objective.capped == self.measure)

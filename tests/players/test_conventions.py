@@ -1,6 +1,4 @@
-"""Correct code whose convention the likely bindings miss may be refused, but not refuted."""
-
-import contextlib
+"""Correct code with a less usual convention is not refuted."""
 
 import pytest
 
@@ -105,25 +103,19 @@ class Majority:
 """
 
 
-def refuted(text, setting, reason):
-    mark = pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True)
-    return pytest.param(text, setting, marks=mark, id=reason)
-
-
 @pytest.mark.parametrize(
     ("text", "setting"),
     [
-        refuted(ZERO_ONE_FUNCTIONS, MARGIN | LONGER, "on lists, + joins and it never learns"),
-        refuted(CALLED_ON_MISTAKES, MARGIN, "updates=mistakes is never tried"),
-        refuted(TOLD_THE_ERROR, MARGIN, "an error is taken for a label"),
-        refuted(BIAS_AMONG_THE_WEIGHTS, WITH_BIAS, "weights never have d + 1 entries"),
-        refuted(RETURNS_THE_CHANGE, MARGIN, "a change is taken for the new weights"),
-        refuted(ACTIVE_INDICES, DISJUNCTIONS, "bits are taken for indices"),
+        pytest.param(ZERO_ONE_FUNCTIONS, MARGIN | LONGER, id="on lists, + would join"),
+        pytest.param(CALLED_ON_MISTAKES, MARGIN, id="called on mistakes"),
+        pytest.param(TOLD_THE_ERROR, MARGIN, id="told the error"),
+        pytest.param(BIAS_AMONG_THE_WEIGHTS, WITH_BIAS, id="the bias among the weights"),
+        pytest.param(RETURNS_THE_CHANGE, MARGIN, id="returns the change"),
+        pytest.param(ACTIVE_INDICES, DISJUNCTIONS, id="active indices"),
         pytest.param(ADVICE_IN_THE_SINGULAR, EXPERTS, id="advice in the singular"),
     ],
 )
 def test_a_convention_refutes_nothing(write, text, setting):
     file = write("right.py", f"import numpy as np\n{text}")
-    with contextlib.suppress(arena.UsageError):
-        result = arena.fuzz(file, **{"budget": 30_000} | setting, as_is=True)[0]
-        assert result.verdict == "not-refuted"
+    result = arena.fuzz(file, **{"budget": 30_000} | setting, as_is=True)[0]
+    assert result.verdict == "not-refuted"

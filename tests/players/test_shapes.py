@@ -109,7 +109,7 @@ SHAPES = {
         30_000,
     ),
     "majority_property": Shape(
-        "1 + rewards", "1 - rewards", "actions", LINEAR_WEIGHTS, ACTIONS | {"eta": 0.2}, 30_000
+        "1 + rewards", "1 - rewards", "actions", LINEAR_WEIGHTS, ACTIONS | {"eta": 0.2}, 90_000
     ),
     "hedge_checked": Shape(
         "self.totals += losses",
@@ -169,13 +169,9 @@ SHAPES = {
 }
 
 UNBOUND = {
-    "perceptron_theta": "the rate counts as a guess, as it matters if the weights start at ones",
-    "perceptron_matrix": "weights start as a vector, never as a matrix",
     "majority_objects": "experts cannot be given as objects",
     "majority_drawn": "a drawn action is not taken for a distribution",
-    "majority_property": "neither a property nor a drawn action is taken for a distribution",
     "hedge_from_one": "a drawn action is not taken for a distribution, nor counted from 1",
-    "ucb_arm_list": "`arms` is given their number, never a list",
     "ucb_successes": "no binding calls a method on successes alone",
 }
 BY_HAND = {

@@ -105,8 +105,9 @@ def test_a_name_that_gives_no_learner_says_why(write, name, words):
 
 
 @pytest.fixture
-def register(monkeypatch):
+def register(monkeypatch, tmp_path):
     def register(name, value):
+        monkeypatch.syspath_prepend(tmp_path)
         points = EntryPoints([*plugins._entry_points(), EntryPoint(name, value, "arena.learners")])
         monkeypatch.setattr(plugins, "_entry_points", lambda: points)
 
@@ -131,3 +132,12 @@ def test_a_name_that_two_packages_register_is_not_guessed(register):
     register("perceptron", "rival:Perceptron")
     with pytest.raises(arena.UsageError, match="rival:Perceptron"):
         answer("perceptron")
+
+
+@pytest.mark.parametrize(
+    "value", ["legal_forms", "legal_forms : Learner", "legal_forms:Learner [extra]"]
+)
+def test_every_legal_form_of_an_entry_point_loads(write, register, value):
+    write("legal_forms.py", CONSTANT.format(1))
+    register("stranger", value)
+    assert answer("stranger") == 1

@@ -19,9 +19,6 @@ from arena.search.scheduler import Method, Roamer
 from arena.search.target import Target
 
 _COPIED_ROUND = 200
-_FIRST_HALF = ("loops", "exhaustive", "phases", "beam")
-_CLIMBS = ("climbing", "programs")
-"""They improve on what the others find, so both halves of a search have them."""
 
 
 def _is_live(target: Target) -> bool:
@@ -64,12 +61,7 @@ def methods_for(search: Search) -> list[Method]:
     programs = Method(
         "programs", functools.partial(planning.planning, search), 8.0, 0.9, planning.applies
     )
-    if search.job.nature:
-        return natures
-    methods = [*METHODS, programs, *natures]
-    if search.half is None or search.shares_points:
-        return methods
-    return [m for m in methods if m.name in _CLIMBS or (m.name in _FIRST_HALF) != search.half]
+    return natures if search.job.nature else [*METHODS, programs, *natures]
 
 
 def roamers_for(search: Search) -> list[Roamer]:

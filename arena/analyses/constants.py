@@ -1,0 +1,128 @@
+"""`arena.worst`: the worst case at each point of a grid, its growth, and a claim beside it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from arena.analyses.growth import Growth, growth
+from arena.analyses.worst import WORST_BUDGET, WorstCase, solve_worst, worst_job
+from arena.claims.claim import Always, parse_claim
+from arena.claims.display import Printable, harmless, table
+from arena.claims.expressions import Comparison
+from arena.claims.parameters import show_params
+from arena.model.errors import UsageError
+from arena.model.numbers import Interval
+from arena.model.records import Params
+from arena.model.showing import number
+from arena.players.calls import reporting_rules
+from arena.players.constructors import Options, Rules, numbers_of
+from arena.players.plugins import Plugin
+from arena.runtime.workers import DEFAULT_TIMEOUT, WorkerPool
+from arena.search.jobs import check_budget
+
+_MOST_POINTS = 1000
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class WorstCases(Printable):
+    results: tuple[WorstCase, ...]
+    growth: tuple[Growth, ...]
+    """Of the values that were found, most of which are only lower bounds."""
+
+    def __str__(self) -> str:
+        first = self.results[0]
+        rows = [
+            (
+                show_params(case.params),
+                "unbounded" if case.unbounded else f"{'≥='[case.exact]} {number(case.value)}",
+                *([] if case.bound is None else [number(case.bound)]),
+                *(
+                    [f"{case.value / case.bound:.3f}" if case.bound else ""]
+                    * (case.bound is not None)
+                ),
+            )
+            for case in self.results
+        ]
+        lines = [table(("parameters", "worst", "bound", "ratio")[: len(rows[0])], rows)]
+        lines += [each.about(first.measure) for each in self.growth]
+        body = "\n".join(lines).replace("\n", "\n  ")
+        return harmless(f"WORST  {first.measure}  ({first.learner} on {first.problem})\n  {body}")
+
+
+@reporting_rules()
+def worst(
+    learner: object,
+    *,
+    problem: object,
+    params: Params | None = None,
+    options: Options | None = None,
+    measure: str | None = None,
+    claim: str | None = None,
+    budget: int = WORST_BUDGET,
+    timeout: float = DEFAULT_TIMEOUT,
+    seed: int = 0,
+    jobs: int | None = None,
+    compiled: bool = False,
+    as_is: bool = False,
+    bind: Mapping[str, str] | None = None,
+) -> Any:
+    """The largest `measure` found: by default regret where there is one, else mistakes.
+
+    `measure` may be any expression. With a `claim` it is the claim's smaller side, and the other
+    side is the `bound`. Without `T` the match may be of any length.
+
+    Returns a `WorstCase`; for several values of a parameter, `results` and their `growth`.
+    Raises `Fault` if the learner breaks the contract.
+    """
+    plugin = Plugin.of("learner", learner, options).as_it_is(as_is, bind)
+    rules, sides = Rules(Plugin.of("problem", problem)), _sides(claim, measure)
+    check_budget(budget)
+    if math.prod(map(len, rules.grid(params).values.values())) > _MOST_POINTS:
+        raise UsageError(
+            f"The lists cross to more than the {_MOST_POINTS:,} points that `worst` takes."
+        )
+    listed = list(rules.grid(params).listed())
+    points = [{**(params or {}), **point} for point in listed]
+    bounds = [_bound(rules, point, sides) if sides else None for point in points]
+    shared: dict[str, Any] = {"budget": budget, "seed": seed, "compiled": compiled}
+    shared["also_read"] = sides.large.names if sides else frozenset()
+    work = [
+        worst_job(plugin, rules.plugin, p, sides.small.text if sides else measure) for p in points
+    ]
+    with WorkerPool(jobs, timeout) as pool:
+        found = dict(
+            pool.map(
+                lambda i: (i, solve_worst(pool, attrs.evolve(work[i], **shared))), range(len(work))
+            )
+        )
+    cases = tuple(attrs.evolve(found[i], bound=bound) for i, bound in enumerate(bounds))
+    if len(cases) == 1:
+        return cases[0]
+    kept = [i for i, case in enumerate(cases) if 0 < case.value < math.inf]
+    values = [cases[i].value for i in kept]
+    fitted = growth([listed[i] for i in kept], values, [Interval(v, v) for v in values])
+    return WorstCases(results=cases, growth=tuple(fitted))
+
+
+def _sides(claim: str | None, measure: str | None) -> Comparison | None:
+    if claim is None:
+        return None
+    statement = parse_claim(claim)
+    if measure or not isinstance(statement, Always) or len(statement.condition.comparisons) > 1:
+        raise UsageError('Give `worst` a measure, or else one inequality such as "regret <= 5".')
+    return statement.condition.comparisons[0]
+
+
+def _bound(rules: Rules, point: Params, sides: Comparison) -> float:
+    grid = rules.grid(point)
+    values = numbers_of(*rules.settle(grid, grid.only_point()), sides.large.names)
+    for name in sorted(sides.large.names - values.keys()):
+        raise UsageError(
+            f"The bound reads {name}, which is no parameter here. Give -p {name}=..., or if it is "
+            "a measure, move it to the other side."
+        )
+    return sides.large.value(values)

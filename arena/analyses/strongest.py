@@ -1,0 +1,31 @@
+"""The search for the worst case, as a service to a Nature."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from arena.analyses.worst import search_worst, worst_job
+from arena.model.errors import Unfit, UsageError
+from arena.model.meter import meter
+from arena.model.records import Params
+from arena.players.plugins import Plugin
+
+_found: dict[str, tuple[Plugin, Any]] = {}
+
+
+def worst_moves(
+    learner: Plugin, problem: Plugin, params: Params, measure: str | None, budget: int
+) -> Any:
+    """The seed is fixed, so that the trials of a tournament share one search."""
+    key = repr((problem.source, problem.options, params, measure, budget))
+    if key not in _found or _found[key][0] is not learner:
+        try:
+            with meter.pause():
+                job = worst_job(learner, problem, params, measure)
+                job = attrs.evolve(job, budget=budget, also_read=frozenset(params))
+                _found[key] = learner, search_worst(job)[0].moves
+        except UsageError as error:
+            raise Unfit(str(error)) from None
+    return _found[key][1]
