@@ -14,6 +14,8 @@ from arena import (
 from arena_plugins.natures.random import Random
 from arena_plugins.problem_checks import labelled
 
+_USUAL_SIZE = 100
+
 
 class Iid(Random):
     """Independent examples with a random target, drawn so that both labels are common at any d.
@@ -21,9 +23,11 @@ class Iid(Random):
     Under a Protocol or on a `StatisticalProblem` it is `random`.
     """
 
-    def __init__(self, problem: Problem, rng: np.random.Generator, m: int = 100) -> None:
+    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         super().__init__(rng)
-        self.choices = problem.distributions(m) if isinstance(problem, StatisticalProblem) else None
+        self.choices = (
+            problem.distributions(_USUAL_SIZE) if isinstance(problem, StatisticalProblem) else None
+        )
         if self.choices or "protocol" in problem.roles:
             return
         self.problem = labelled(problem)
