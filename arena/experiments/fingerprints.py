@@ -5,8 +5,6 @@ No plugin is run to find its key, and no key depends on where a file lies.
 
 from __future__ import annotations
 
-import ast
-import contextlib
 import functools
 import hashlib
 import importlib.machinery
@@ -14,13 +12,14 @@ import importlib.metadata
 import importlib.util
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from uuid import uuid4
 
 import attrs
 
-from arena.players.plugins import SUFFIXES, Plugin, registered, split_path
+from arena.players.files import files_named
+from arena.players.plugins import Plugin, registered, split_path
 
 
 @functools.cache
@@ -31,7 +30,12 @@ def versions() -> dict[str, str]:
 def fingerprint(*parts: object) -> str:
     """A key for these values, records and plugins, under this engine and these versions."""
     engine = _package(Path(__file__).parents[1])
-    return _hash(json.dumps([versions(), engine, essence(parts)], sort_keys=True).encode())
+    return digest([versions(), engine, essence(parts)])
+
+
+def digest(value: object) -> str:
+    """A key for JSON alone."""
+    return _hash(json.dumps(value, sort_keys=True).encode())
 
 
 def essence(value: object) -> object:
@@ -44,37 +48,11 @@ def essence(value: object) -> object:
         return {str(name): essence(value[name]) for name in sorted(value)}
     if isinstance(value, list | tuple):
         return [essence(each) for each in value]
+    if isinstance(value, frozenset):
+        return sorted(value)
     if files := files_named(value):
-        return [split_path(str(value))[1], *map(_content, files)]
+        return [split_path(str(value))[1], *map(content_of, files)]
     return value if isinstance(value, int | float | str) else repr(value)
-
-
-def files_named(value: object) -> list[Path]:
-    """The file that a full path names, and if it is Python, the neighbours that it imports."""
-    if not (isinstance(value, str) and os.path.isabs(value)):
-        return []
-    path = split_path(value)[0] or Path(value)
-    found = [path] if os.path.isfile(path) else []
-    for file in found:
-        for name in _imports(file) if file.suffix in SUFFIXES else ():
-            beside = [path.parent / f"{name}.py", *sorted((path.parent / name).rglob("*.py"))]
-            found += [each for each in beside if each.is_file() and each not in found]
-    return found
-
-
-def _imports(file: Path) -> Iterator[str]:
-    """Of a notebook, or with a relative import, any file of the folder may be one."""
-    if file.suffix != ".py":
-        yield from (each.stem for each in sorted(file.parent.glob("*.py")))
-        return
-    with contextlib.suppress(SyntaxError, ValueError, RecursionError):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield node.module.partition(".")[0]
-            elif isinstance(node, ast.ImportFrom):
-                yield str(file.parents[node.level - 1])
 
 
 def _code(plugin: Plugin) -> object:
@@ -92,15 +70,15 @@ def _code(plugin: Plugin) -> object:
         return [target, *(_package(Path(each)) for each in spec.submodule_search_locations)]
     if spec and spec.origin and os.path.isfile(spec.origin):
         # The neighbours of an installed module are all the other installed packages.
-        return [target, essence(spec.origin) if spec is here else _content(Path(spec.origin))]
+        return [target, essence(spec.origin) if spec is here else content_of(Path(spec.origin))]
     return target
 
 
 def _package(folder: Path) -> str:
-    return _hash("".join(map(_content, sorted(folder.rglob("*.py")))).encode())
+    return _hash("".join(map(content_of, sorted(folder.rglob("*.py")))).encode())
 
 
-def _content(file: Path) -> str:
+def content_of(file: Path) -> str:
     with file.open("rb") as opened:
         return hashlib.file_digest(opened, "sha256").hexdigest()
 

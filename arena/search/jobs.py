@@ -57,6 +57,12 @@ class Job:
     alpha: float = DEFAULT_ALPHA
     compiled: bool = False
     saved: tuple[Counterexample, ...] = ()
+    also_read: frozenset[str] = frozenset()
+    """Parameters that the caller has a use for."""
+    half: int | None = None
+    """Which half of the search is this process's, if another plays the rest."""
+    companions: tuple[str, ...] = ()
+    """Other claims about the same learner, which its matches may break."""
 
     def result(self, verdict: Verdict, message: str, **details: Any) -> Result:
         about: dict[str, Any] = {

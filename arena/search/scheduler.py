@@ -22,6 +22,8 @@ _FREE_TURN = 1500
 """A method whose turns cost more than this waits for its first one at a new point."""
 _LEAST_FAVOUR = 0.4
 """The favour of an arm that gets nowhere. One that reaches the bound has 1 more."""
+_PROGRESS, _PATIENCE = 1e-3, 0.02
+"""An arm that has got no nearer for this share of the budget has half its favour, and so on."""
 
 
 class Method(NamedTuple):
@@ -52,6 +54,8 @@ class _Arm:
     work: Iterator[None]
     weight: float
     nearest: float = 0.0
+    stale: float = 0.0
+    """The steps since it last got nearer."""
 
 
 class Scheduler:
@@ -72,25 +76,30 @@ class Scheduler:
 
     def run(self, targets: Iterable[Target], roamers: Sequence[Roamer] = ()) -> None:
         """Raises `Found`, or returns when the budget is spent or every point is settled."""
-        for _ in self.turns(targets, roamers):
-            if not self._search.statistics.may_go_on:
-                return
+        collections.deque(self.spending(targets, roamers), 0)
+
+    def spending(self, targets: Iterable[Target], roamers: Sequence[Roamer] = ()) -> Iterator[None]:
+        statistics = self._search.statistics
+        return itertools.takewhile(lambda _: statistics.may_go_on, self.turns(targets, roamers))
 
     def turns(self, targets: Iterable[Target], roamers: Sequence[Roamer] = ()) -> Iterator[None]:
         search, statistics, budget = self._search, self._search.statistics, self._search.budget
-        count, waiting = sum(searched for _, searched in search.plan), iter(targets)
+        count, waiting = sum(searched for _, searched in search.own_plan), iter(targets)
         while True:
             statistics.turn_to(CHECKS)
             if (target := next(waiting, None)) is None:
                 break
             # The cheap methods have their first turn here before a larger point opens.
-            turns, due = self.open(target), self._opening * budget.total * len(self.targets) / count
+            turns, due = (
+                self.open(target),
+                self._opening * budget.own * len(self.targets) / max(count, 1),
+            )
             while self._queue and (turns > 0 or budget.spent < due):
                 turns -= 1
                 self._pull()
                 yield
         work = {r: r.search(search, self, stream(search.seed, r.name)) for r in roamers}
-        while self._queue or (search.space.grid.intervals.keys() and work):
+        while self._queue or (search.space.grid.intervals.keys() and work and self.targets):
             behind = (r for r in work if statistics.steps[r.name] < r.share * budget.spent)
             if (roamer := next(behind, None)) is None and self._queue:
                 self._pull()
@@ -132,5 +141,9 @@ class Scheduler:
             statistics.refusal = statistics.refusal or error
             return
         self._costs[arm.name] = cost = meter.steps - before
-        arm.nearest = max(arm.nearest, min(1.0, target.nearest))
-        self._wait(arm, cost / (arm.weight * (_LEAST_FAVOUR + arm.nearest**2)))
+        nearest = min(1.0, target.nearest)
+        arm.stale = 0 if nearest > arm.nearest + _PROGRESS else arm.stale + cost
+        arm.nearest = max(arm.nearest, nearest)
+        budget = self._search.budget
+        tiredness = 1 + arm.stale * budget.points**0.5 / (_PATIENCE * budget.total or 1)
+        self._wait(arm, cost * tiredness / (arm.weight * (_LEAST_FAVOUR + arm.nearest**2)))
