@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import hypothesis
@@ -24,12 +25,13 @@ def check(learner: object, **arguments: Any) -> Findings:
     """Call `arena.fuzz`, and raise AssertionError unless every claim survives.
 
     A hollow pass fails too. The Hypothesis settings in force apply: the budget grows in proportion
-    to `max_examples`, and with `database=None` no counterexample is saved.
+    to `max_examples`, and with `database=None` no counterexample is saved, unless `CI` is set.
     """
     __tracebackhide__ = True
     settings = hypothesis.settings()
     defaults: dict[str, Any] = {"budget": DEFAULT_BUDGET * settings.max_examples // 100}
-    if settings.database is None:
+    # With `CI` set, Hypothesis itself turns its database off, where a file is wanted most.
+    if settings.database is None and "CI" not in os.environ:
         defaults["out"] = None
     findings = fuzz(learner, **defaults | arguments)
     if failed := [each for each in findings if each.verdict != "not-refuted" or each.hollow]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -16,7 +15,7 @@ from arena.claims.parameters import show_params
 from arena.model.errors import Side
 from arena.model.numbers import Interval
 from arena.model.records import Match, Params
-from arena.model.showing import number, show_binding
+from arena.model.showing import command, number, show_binding
 
 Verdict = Literal["not-refuted", "refuted", "error", "fault", "played", "skipped"]
 """`error` marks a claim that could not be attacked, among others that could. In a scenario, a pair
@@ -164,7 +163,7 @@ def describe_result(result: Result) -> str:
     lines += [f"binding: {show_binding(result.binding)}"] if result.binding else []
     lines += [f"note: {note}" for note in result.notes]
     if result.counterexample:
-        lines.append(f"arena replay {shlex.quote(str(result.counterexample))}")
+        lines.append(command(["arena", "replay", str(result.counterexample)]))
     head = "  ".join(filter(None, [word, result.claim, f"({about})"]))
     return harmless(f"{head}\n" + textwrap.indent("\n".join(lines), "  "))
 

@@ -5,7 +5,6 @@ No plugin is run to find its key, and no key depends on where a file lies.
 
 from __future__ import annotations
 
-import functools
 import hashlib
 import importlib.machinery
 import importlib.metadata
@@ -18,13 +17,8 @@ from uuid import uuid4
 
 import attrs
 
-from arena.players.files import files_named
+from arena.players.files import files_named, versions
 from arena.players.plugins import Plugin, registered, split_path
-
-
-@functools.cache
-def versions() -> dict[str, str]:
-    return {name: importlib.metadata.version(name) for name in ("learning-arena", "numpy", "scipy")}
 
 
 def fingerprint(*parts: object) -> str:

@@ -14,7 +14,6 @@ from arena.claims.claim import OnAverage, parse_claim
 from arena.data.structuring import prepare_folder
 from arena.experiments.answers import settle
 from arena.experiments.exports import write_summary, write_tables
-from arena.experiments.fingerprints import versions
 from arena.experiments.judging import judge_contest
 from arena.experiments.matchups import Batch, Played, watched
 from arena.experiments.presentation import section_of
@@ -30,6 +29,7 @@ from arena.experiments.tournament import (
 )
 from arena.model.errors import UsageError
 from arena.players.calls import reporting_rules
+from arena.players.files import versions
 from arena.report.runs import Run
 from arena.report.standings import Standing
 from arena.runtime.workers import DEFAULT_TIMEOUT, Progress, WorkerPool

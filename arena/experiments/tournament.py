@@ -13,7 +13,7 @@ import attrs
 
 from arena.claims.claim import OnAverage, parse_claim
 from arena.claims.parameters import Grid
-from arena.experiments.fingerprints import essence, fingerprint, versions
+from arena.experiments.fingerprints import essence, fingerprint
 from arena.experiments.matchups import (
     Batch,
     Matchup,
@@ -28,6 +28,7 @@ from arena.model.errors import Fault, Unfit, UsageError, suggestion
 from arena.model.records import Params
 from arena.model.seeds import derive
 from arena.players.constructors import Rules, numbers_of, reject_unused
+from arena.players.files import versions
 from arena.protocols.roles import default_sizes, roles_of
 from arena.protocols.setups import Role
 from arena.report.sections import SECONDS

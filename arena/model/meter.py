@@ -17,7 +17,9 @@ SLOT: dict[Party, int] = {"learner": 0, "nature": 1, "protocol": 2}
 """Innermost first: a protocol calls both players, and Nature calls clones of the learner."""
 BLAMED = len(SLOT)
 """The cell in which a worker's parent writes the slot of the call that it interrupts."""
-PROGRESS = BLAMED + 1
+INTERRUPTS = BLAMED + 1
+"""The cell in which it counts the interrupts that it has asked for."""
+PROGRESS = INTERRUPTS + 1
 """The cell in which a search says how many steps it has spent."""
 PAGE_BYTES = 8 * (PROGRESS + 1)
 

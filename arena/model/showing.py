@@ -5,8 +5,10 @@ from __future__ import annotations
 import inspect
 import reprlib
 import shlex
+import subprocess
+import sys
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -61,4 +63,9 @@ def _is_vector(value: Any) -> bool:
 
 
 def show_binding(binding: Mapping[str, str]) -> str:
-    return " ".join(f"--bind {shlex.quote(f'{key}={value}')}" for key, value in binding.items())
+    return command(word for item in binding.items() for word in ("--bind", "=".join(item)))
+
+
+def command(words: Iterable[str]) -> str:
+    """A line for this system's shell. On Windows, single quotes would be part of the words."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

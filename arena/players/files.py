@@ -1,14 +1,21 @@
-"""The files that a plugin needs, found without running it."""
+"""The files and the versions that a plugin's play depends on, found without running it."""
 
 from __future__ import annotations
 
 import ast
 import contextlib
+import functools
+import importlib.metadata
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from arena.players.plugins import SUFFIXES, split_path
+
+
+@functools.cache
+def versions() -> dict[str, str]:
+    return {name: importlib.metadata.version(name) for name in ("learning-arena", "numpy", "scipy")}
 
 
 def files_named(value: object) -> list[Path]:

@@ -110,7 +110,7 @@ def write_report(run: Run) -> None:
     environment.filters |= {
         "tally": tally,
         "coverage": describe_coverage,
-        "beside": lambda path: os.path.relpath(path, run.folder),
+        "beside": lambda path: _beside(Path(path).absolute(), Path(run.folder).absolute()),
         "basis": _basis,
         "closest": _closest,
         "drawing": _drawing,
@@ -134,3 +134,8 @@ def write_report(run: Run) -> None:
     ]
     page = environment.get_template("page.html").render(run=run, rulings=rulings, parts=parts)
     write_text(run.folder / "report.html", page)
+
+
+def _beside(path: Path, folder: Path) -> str:
+    """On another drive, only the full path leads there."""
+    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import _thread
 import builtins
+import contextlib
 import faulthandler
 import functools
 import mmap
@@ -18,14 +20,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.model.errors import Fault, Interrupted
-from arena.model.meter import BLAMED, SLOT, meter
+from arena.model.meter import BLAMED, INTERRUPTS, SLOT, meter
 from arena.players.modules import imports
 
 T = TypeVar("T")
 
-INTERRUPT = signal.SIGUSR1
 _IMPORT_SECONDS = 120
-_ORPHAN_SECONDS = 10
+_POLL = 0.1
 _PRINT = print
 
 
@@ -43,10 +44,6 @@ def _print_to_files(*values: object, **options: Any) -> None:
 
 
 def prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
-    from loky import process_executor
-
-    # loky would replace a process that has grown by 300 MB.
-    process_executor._MAX_MEMORY_LEAK_SIZE = 10**18
     meter.calls, imports.owns_process = shared_calls(folder), True
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
@@ -55,14 +52,17 @@ def prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
         vars(builtins)["print"] = _print_to_files
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(folder / "hypothesis")
     stack = os.open(folder / "stack", os.O_WRONLY | os.O_CREAT)
     faulthandler.enable(stack, all_threads=False)
-    importing = 0.0
+    importing, answered = 0.0, 0
 
     def interrupt(number: int, frame: types.FrameType | None) -> None:
-        nonlocal importing
+        """Ctrl-C comes here too, and is for the parent to act on."""
+        nonlocal importing, answered
+        if answered == meter.calls[INTERRUPTS]:
+            return
+        answered = meter.calls[INTERRUPTS]
         side = list(SLOT)[meter.calls[BLAMED]]
         names = {each.f_code.co_name for each, _ in traceback.walk_stack(frame)}
         if "_find_and_load" in names and importing < _IMPORT_SECONDS:
@@ -72,19 +72,34 @@ def prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
         elif meter.calls[SLOT[side]]:
             raise Interrupted(side, timeout)
 
-    signal.signal(INTERRUPT, interrupt)
-    faulthandler.register(INTERRUPT, stack, all_threads=False, chain=True)
-    threading.Thread(target=_follow, args=(parent, timeout), daemon=True).start()
+    signal.signal(signal.SIGINT, interrupt)
+    threading.Thread(target=_listen, args=(parent, timeout, stack), daemon=True).start()
     return os.getpid()
 
 
-def _follow(parent: int, timeout: float) -> None:
-    """Die with the parent, even one that was killed outright."""
-    while os.getppid() == parent:
-        # A loop in C keeps this thread from running, but not the kernel's timer of processor time.
-        signal.setitimer(signal.ITIMER_PROF, min(2 * timeout, 1e8) + _ORPHAN_SECONDS)
-        time.sleep(0.5)
+def _listen(parent: int, timeout: float, stack: int) -> None:
+    """Pass the parent's interrupts on to the main thread, and leave when the parent has gone."""
+    import psutil
+
+    passed = 0
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running():
+            # A loop in C keeps this thread from running. The dump, which then comes, says where.
+            faulthandler.dump_traceback_later(min(timeout, 1e6) + 5 * _POLL, file=stack)
+            time.sleep(_POLL)
+            if passed != (passed := meter.calls[INTERRUPTS]):
+                faulthandler.dump_traceback(stack)
+                _wake_main_thread()
     os._exit(1)
+
+
+def _wake_main_thread() -> None:
+    """Where there are real signals, only a real one ends a sleep."""
+    if hasattr(signal, "pthread_kill"):
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+    else:
+        _thread.interrupt_main()
 
 
 def guard(function: Callable[..., T], *arguments: object) -> T:

@@ -9,6 +9,8 @@ import concurrent.futures
 import contextlib
 import os
 import re
+import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -17,9 +19,9 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from arena.model.errors import Fault, Party, UsageError
-from arena.model.meter import BLAMED, PAGE_BYTES, PROGRESS, SLOT
+from arena.model.meter import BLAMED, INTERRUPTS, PAGE_BYTES, PROGRESS, SLOT
 from arena.players.calls import place
-from arena.runtime.inside import INTERRUPT, guard, prepare, shared_calls
+from arena.runtime.inside import guard, prepare, shared_calls
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -35,8 +37,32 @@ _GRACE = 1.0
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "MPLBACKEND": "Agg",
-    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
+    # loky would replace a process that has grown by 300 MB.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    **{
+        f"{name}_NUM_THREADS": "1"
+        for name in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
+    },
 }
+_CGROUP_LIMITS = (
+    Path("/sys/fs/cgroup/memory.max"),
+    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+)
+_WINDOW, _IDLE = 0.25, 0.02
+"""A process that used less than this share of a window, in seconds, was asleep. Its status would
+not tell: on macOS and Windows that is always `running`."""
+
+
+def _memory() -> int:
+    """The machine's, or less in a container."""
+    import psutil
+
+    limits = [psutil.virtual_memory().total]
+    for file in _CGROUP_LIMITS:
+        with contextlib.suppress(OSError, ValueError):
+            limits.append(int(file.read_text()))
+    return min(limits)
 
 
 class WorkerPool:
@@ -51,18 +77,19 @@ class WorkerPool:
         on_close: Callable[[], None] = lambda: None,
     ) -> None:
         import loky
-        import psutil
 
         if not timeout > 0:
             raise UsageError(f"The timeout must be a positive number of seconds, not {timeout}.")
         if jobs is not None and jobs < 1:
             raise UsageError(f"The number of jobs must be at least 1, not {jobs}.")
         self.jobs, self.timeout, self.quiet = jobs or loky.cpu_count(), timeout, quiet
-        self.memory = psutil.virtual_memory().total // max(4, self.jobs)
+        self.memory = _memory() // max(4, self.jobs)
         self._workers: set[Worker] = set()
         self._warm: list[Worker] = []
         self._lock = threading.Lock()
         self._own, self._on_close = threading.local(), on_close
+        self._reaper: subprocess.Popen[bytes] | None = None
+        self._pids: set[int] = set()
         self.closed = False
 
     def __enter__(self) -> Self:
@@ -77,7 +104,21 @@ class WorkerPool:
             workers, self._workers = self._workers, set()
         for worker in workers:
             worker.stop()
+        with self._lock:
+            if reaper := self._reaper:
+                self._reaper = None
+                reaper.communicate(b"\n")
         self._on_close()
+
+    def register(self, pid: int, *, is_alive: bool) -> None:
+        """Tell the reaper which processes are this pool's."""
+        with self._lock, contextlib.suppress(OSError):
+            self._pids = self._pids | {pid} if is_alive else self._pids - {pid}
+            if not (self._reaper or self.closed):
+                command = [sys.executable, "-I", "-S", Path(__file__).with_name("reaper.py")]
+                self._reaper = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE)
+            if self._reaper and self._reaper.stdin:
+                self._reaper.stdin.write(f"{' '.join(map(str, self._pids))}\n".encode())
 
     def spawn(self) -> Worker:
         """A fresh process, which starts to load at once."""
@@ -97,7 +138,9 @@ class WorkerPool:
         if worker and last != owner:
             worker.stop()
         if worker is None or not worker.alive:
-            self._warm.append(worker := self.spawn())
+            worker = self.spawn()
+            with self._lock:
+                self._warm = [worker, *(each for each in self._warm if each.alive)]
         self._own.held = worker, owner
         assert isinstance(worker, Worker)
         return worker
@@ -147,7 +190,7 @@ class Worker:
         self._calls, self._stack = shared_calls(folder), folder / "stack"
         self._pool = loky.ProcessPoolExecutor(1, env=_ENVIRONMENT)
         self._pid = self._pool.submit(prepare, folder, os.getpid(), pool.timeout, pool.quiet)
-        self._stopping = threading.Lock()
+        self._stopping, self._process = threading.Lock(), 0
         self.alive = True
 
     def stop(self) -> None:
@@ -155,6 +198,9 @@ class Worker:
             if self.alive:
                 self.alive = False
                 self._pool.shutdown(kill_workers=True)
+                self._owner.register(self._process, is_alive=False)
+                # The shared page holds a file descriptor for as long as anything holds the page.
+                self._calls = memoryview(bytearray(self._calls)).cast("q")
                 self._folder.cleanup()
 
     close = stop
@@ -169,7 +215,9 @@ class Worker:
         from loky.process_executor import BrokenProcessPool
 
         try:
-            watch = _Watch(psutil.Process(self._pid.result()), self._calls, self._owner)
+            self._process = self._pid.result()
+            self._owner.register(self._process, is_alive=self.alive)
+            watch = _Watch(psutil.Process(self._process), self._calls, self._owner)
             future: concurrent.futures.Future[T] = self._pool.submit(guard, function, *arguments)
             while not concurrent.futures.wait([future], _POLL).done:
                 with contextlib.suppress(psutil.Error):
@@ -200,20 +248,23 @@ class _Watch:
 
     def __init__(self, process: Any, calls: memoryview, pool: WorkerPool) -> None:
         self._process, self._calls, self._owner = process, calls, pool
-        self._cpu, self._clock = sum(process.cpu_times()[:2]), time.monotonic()
+        self._cpu = sum(process.cpu_times()[:2])
+        self._window = self._cpu, time.monotonic()
         self._used: dict[Party, tuple[int, float]] = {}
         self._warned: set[int] = set()
 
     def look(self) -> tuple[Party, str] | None:
         cpu, clock = sum(self._process.cpu_times()[:2]), time.monotonic()
-        asleep = self._process.status() != "running"
-        spent = max(cpu - self._cpu, (clock - self._clock) * asleep)
-        self._cpu, self._clock = cpu, clock
+        spent, self._cpu = cpu - self._cpu, cpu
+        if (elapsed := clock - self._window[1]) >= _WINDOW:
+            # A much longer window means that this process was itself held up.
+            spent += min(elapsed, 4 * _WINDOW) * (cpu - self._window[0] < _IDLE * elapsed)
+            self._window = cpu, clock
         if (side := _in_call(self._calls)) is None:
             return None
         if self._process.memory_info().rss > self._owner.memory:
             self._interrupt(side)
-            time.sleep(_POLL)
+            time.sleep(_WINDOW)
             return side, f"ran out of memory: it took over {self._owner.memory / 2**30:.1f} GiB."
         ticket = self._calls[SLOT[side]]
         last, used = self._used.get(side, (0, 0.0))
@@ -231,7 +282,7 @@ class _Watch:
 
     def _interrupt(self, side: Party) -> None:
         self._calls[BLAMED] = SLOT[side]
-        self._process.send_signal(INTERRUPT)
+        self._calls[INTERRUPTS] += 1
 
 
 def _in_call(calls: memoryview) -> Party | None:

@@ -15,6 +15,7 @@ import attrs
 from arena.claims.verdicts import Findings, Result
 from arena.data.structuring import read_text, structure, write_text
 from arena.model.errors import ArenaError, UsageError
+from arena.players.files import versions
 from arena.players.plugins import Kind, Plugin, split_path
 from arena.search.jobs import Counterexample, Job, Strategy
 from arena.search.routes import followed, route
@@ -66,6 +67,7 @@ class _File:
     seed: int
     folder: str = ""
     message: str = ""
+    versions: dict[str, str] = attrs.field(factory=dict)
     moves: list[_Block] | None = None
     distribution: list[_Point] | None = None
     probabilities: list[Any] | None = None
@@ -147,6 +149,7 @@ def save(example: Counterexample, message: str, folder: Path) -> Path:
         "message": _without_folders(message, example),
         **content,
         "folder": ".",
+        "versions": versions(),
     }
     lines = []
     for key, value in content.items():
@@ -251,6 +254,7 @@ def _read(
         trials=file.trials,
         alpha=file.alpha,
         is_original=is_original,
+        versions=file.versions,
     )
 
 

@@ -19,6 +19,7 @@ from arena.model.records import Params
 from arena.players.calls import reporting_rules
 from arena.players.catalogue import declared_claims
 from arena.players.constructors import Loaded, Options, Rules, reject_unused, split_options
+from arena.players.files import versions
 from arena.players.plugins import Plugin
 from arena.protocols.criteria.audit import MEASURE
 from arena.runtime.workers import DEFAULT_TIMEOUT, Progress, WorkerPool
@@ -328,6 +329,12 @@ def replay(
     example = attrs.evolve(example, learner=example.learner.as_it_is(as_is, bind))
     with WorkerPool(1, timeout) as pool:
         try:
-            return attrs.evolve(pool.run(rerun_as_is, example), example=example)
+            result = attrs.evolve(pool.run(rerun_as_is, example), example=example)
         except Fault as fault:
-            return example.job.faulted(fault, params=example.params)
+            result = example.job.faulted(fault, params=example.params)
+    here = versions()
+    changes = [
+        f"{n} {v}, not {here[n]}" for n, v in example.versions.items() if here.get(n, v) != v
+    ]
+    note = f"It was saved under {'; '.join(changes)}. A seed may give other coins here."
+    return attrs.evolve(result, notes=(*result.notes, note)) if changes else result

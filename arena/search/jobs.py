@@ -94,6 +94,8 @@ class Counterexample:
     alpha: float | None = None
     is_original: bool = True
     """False for another learner than it was found on, whose answers the moves may not fit."""
+    versions: Mapping[str, str] = attrs.field(factory=dict)
+    """Those under which a file was saved."""
 
     @property
     def job(self) -> Job:

@@ -128,8 +128,13 @@ class Bridge:
         # A name of its own gives it cache files of its own, which no other compiler writes to.
         digest = hashlib.sha256(f"{self._sources.digest}{names}{signature}".encode()).hexdigest()
         loop.__qualname__ = f"rounds_{digest[:32]}"
-        compiled = _jit(loop, cache=True)
-        compiled.compile(signature)
+        try:
+            (compiled := _jit(loop, cache=True)).compile(signature)
+        except Exception as error:
+            if self._failure or isinstance(error, numba.NumbaError):
+                raise
+            # The cache is damaged or cannot be written, which is none of the learner's doing.
+            (compiled := _jit(loop)).compile(signature)
         return compiled
 
     def _struct(self, fields: dict[str, Any], X: Any, y: Any) -> Any:

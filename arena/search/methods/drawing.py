@@ -41,8 +41,15 @@ def sliding(search: Search, scheduler: Scheduler, rng: np.random.Generator) -> I
 
 def drawing(search: Search, scheduler: Scheduler, rng: np.random.Generator) -> Iterator[None]:
     """Hypothesis chooses the sizes, and a short sequence whose rounds may each be held."""
+    import unittest.mock
+
     import hypothesis
     from hypothesis import strategies as st
+    from hypothesis.internal.conjecture import providers
+    from hypothesis.internal.constants_ast import Constants
+
+    # It would mix in the literals of whichever modules are not installed, as in a checkout.
+    no_literals = unittest.mock.patch.object(providers, "_get_local_constants", Constants)
 
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
@@ -74,6 +81,9 @@ def drawing(search: Search, scheduler: Scheduler, rng: np.random.Generator) -> I
                 hypothesis.target(attempt.nearness)
 
     while True:
-        with contextlib.suppress(hypothesis.errors.Unsatisfiable, hypothesis.errors.Flaky):
+        with (
+            contextlib.suppress(hypothesis.errors.Unsatisfiable, hypothesis.errors.Flaky),
+            no_literals,
+        ):
             hypothesis.seed(int(rng.integers(2**48)))(attack)()
         yield
