@@ -42,6 +42,11 @@ class Script:
     def rounds(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
+    @property
+    def has_moves_in_rounds(self) -> bool:
+        """Nature may have said all that it has to say in `start`."""
+        return bool(self.rounds) and (self.columns[0].dtype != object or any(self.columns[0]))
+
     def take(self, rows: slice | Array | list[int]) -> Script:
         columns = tuple(column[rows] for column in self.columns)
         return Script(columns, self.opening, self.reactions, self.hint, self.origin)

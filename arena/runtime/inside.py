@@ -84,7 +84,7 @@ def _listen(parent: int, timeout: float, stack: int) -> None:
     passed = 0
     with contextlib.suppress(psutil.NoSuchProcess):
         process = psutil.Process(parent)
-        while process.is_running():
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             # A loop in C keeps this thread from running. The dump, which then comes, says where.
             faulthandler.dump_traceback_later(min(timeout, 1e6) + 5 * _POLL, file=stack)
             time.sleep(_POLL)

@@ -115,7 +115,7 @@ class WorkerPool:
         with self._lock, contextlib.suppress(OSError):
             self._pids = self._pids | {pid} if is_alive else self._pids - {pid}
             if not (self._reaper or self.closed):
-                command = [sys.executable, "-I", "-S", Path(__file__).with_name("reaper.py")]
+                command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py"))]
                 self._reaper = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE)
             if self._reaper and self._reaper.stdin:
                 self._reaper.stdin.write(f"{' '.join(map(str, self._pids))}\n".encode())

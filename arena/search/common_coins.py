@@ -31,6 +31,7 @@ class Climb:
     def __init__(self, target: Target, rng: np.random.Generator, most_steps: float) -> None:
         self._target, self._rng, self._most_steps = target, rng, most_steps
         trials = target.budget.total / _CANDIDATES / target.setup.match_price(target.longest)
+        self.is_affordable = trials >= _FEWEST_TRIALS
         self._seeds = rng.integers(2**48, size=int(np.clip(trials, _FEWEST_TRIALS, _MOST_TRIALS)))
         self._values = np.full(len(self._seeds), -np.inf)
         self.program: Program | None = None

@@ -112,6 +112,8 @@ class Race:
         self._scheduler = Scheduler(search, [method], opening=_OPENING, turn=1)
         self._witnesses: set[str] = set()
         self._tests, self._climbed = 0, 0.0
+        self._misses = 0.5
+        """It grows with each climb that gains nothing, and climbing gets that much less."""
         self._climbs = self._climbing()
 
     def _entries(self, target: Target, rng: np.random.Generator) -> Iterator[None]:
@@ -138,7 +140,7 @@ class Race:
                 if self._may_climb and self._climbed < _CLIMBED * explored:
                     self.statistics.turn_to("programs")
                     next(self._climbs)
-                    self._climbed += meter.steps - before
+                    self._climbed += (meter.steps - before) * self._misses
                 elif self.runners and self.rng.random() < 0.4:
                     self.enter(self._offspring())
                 elif next(turns, True):
@@ -182,13 +184,19 @@ class Race:
             target, last, start = parent.trials.target, parent.trials.last, None
             if last and last.script.rounds and self.rng.random() < 0.65:
                 start = programs.get(parent) or Program.of(last.script)
+            self._misses += 0.5
             climb = Climb(target, self.rng, self.instances.most_steps)
+            if not (climb.is_affordable and last and last.script.has_moves_in_rounds):
+                meter.steps += _SCREEN_STEPS
+                yield
+                continue
             yield from climb.run(start)
             if not (climb.script and climb.program) or climb.program is start:
                 continue
             if runner := self.enter(self.instances.ready(target, climb.script)):
                 programs[runner] = climb.program
                 self._run(runner, _SEASONED, self.budget.total / 200)
+                self._misses = 1 if runner.fitness > ranked[0].fitness else self._misses
 
     def _leader(self) -> Runner | None:
         """The most suspect instance, or else the one that might be. None if all are cleared."""

@@ -158,6 +158,16 @@ def test_dask_gives_the_same_rows_even_if_a_worker_is_lost(folder, reference, tm
     assert when[0] < 200
 
 
+def test_fuzz_on_a_cluster_gives_what_it_does_here(student, cluster):
+    files = [student("wrong.py", first="if x.sum() == 2: return"), student()]
+    call = {"problem": "monotone-conjunctions", "claim": "mistakes <= d", "budget": 5000}
+    there = arena.fuzz(files, **call, out="there", cluster=cluster.scheduler_address)
+    here = arena.fuzz(files, **call, out="here")
+    assert [each.verdict for each in there] == ["refuted", "not-refuted"]
+    assert there[0].counterexample.read_text() == here[0].counterexample.read_text()
+    assert there[1] == here[1]
+
+
 def test_a_cluster_runs_copies_of_the_files(tournament, student, cluster):
     student(first="assert len(x) < 6, __file__")
     done = arena.run(tournament('["mine.py"]'), cluster=cluster.scheduler_address)

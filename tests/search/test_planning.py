@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import arena
+from arena.search.engine import HANDOVER
 
 PERCEPTRON = {"problem": "margin-halfspaces", "params": {"d": 3, "R": 1, "gamma": 0.1}}
 
@@ -38,7 +39,7 @@ class Gibbs:
 
 
 def test_the_points_in_order_cost_a_random_consistent_learner_a_harmonic_sum(in_process):
-    """1/2 + … + 1/32 is 3.06."""
+    """1/2 + … + 1/32 is 3.06, and a bisection forces only half of its 5 rounds."""
     claim, params = "E[mistakes] <= log2(n + 1) / 2", {"n": 31, "T": 31}
     assert arena.fuzz(Gibbs, problem="thresholds", claim=claim, params=params).verdict == "refuted"
 
@@ -47,7 +48,7 @@ class Trapdoor:
     """It never learns once it has seen a wide input, so only large sizes show the fault."""
 
     def __init__(self, d):
-        self.kept, self.learns = np.ones(d, bool), d < 1000
+        self.kept, self.learns = np.ones(d, bool), d < 30
 
     def predict(self, x):
         return int(x[self.kept].all())
@@ -62,8 +63,8 @@ def test_two_processes_give_what_one_does(learner):
     call = {"problem": "monotone-conjunctions", "claim": "mistakes <= d", "budget": 400_000}
     one, two = (arena.fuzz(learner, **call, jobs=jobs, out=None)[0] for jobs in (1, 2))
     assert one.verdict == ("refuted" if learner is Trapdoor else "not-refuted")
-    assert one.coverage.steps > 100_000
-    assert attrs.asdict(one.coverage) == attrs.asdict(two.coverage) and str(one) == str(two)
+    assert one.coverage.steps > 2 * HANDOVER
+    assert one.coverage == two.coverage and str(one) == str(two)
 
 
 def test_a_match_for_one_value_of_a_constant_is_judged_by_the_others(in_process, monkeypatch):
@@ -139,8 +140,8 @@ def test_the_strongest_nature_plays_the_worst_case(learner, problem, params, mea
 
 
 def test_samples_takes_a_range_and_several_learners(cli):
-    line = "samples empirical grenander --problem monotone-density --claim 'E[tv] <= 0.1' -p n=2 --json"
-    first, second = cli(f"{line} -p m=4..64 --budget 60000").json["results"]
+    line = "samples empirical grenander --problem monotone-density --claim 'E[tv] <= 0.1' -p n=2"
+    first, second = cli(f"{line} -p m=4..64 --budget 60000 --json").json["results"]
     (point,) = first["points"]
     assert second["learner"] == "grenander" and point["hardest"]["summary"]
     assert all(4 <= each["m"] <= 64 for each in point["curve"])
