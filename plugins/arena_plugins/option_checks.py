@@ -40,6 +40,11 @@ def fraction(_: object, field: attrs.Attribute[Any], value: object) -> None:
     check_positive(field.name, value, below=1)
 
 
+def minority(_: object, field: attrs.Attribute[Any], value: object) -> None:
+    if not 0 <= _number(value) < 0.5:
+        raise UsageError(f"{field.name} must be at least 0 and below 0.5, not {value!r}.")
+
+
 def switch(_: object, field: attrs.Attribute[Any], value: object) -> None:
     if value not in (True, False):
         raise UsageError(f"{field.name} must be true or false, not {value!r}.")
@@ -47,7 +52,7 @@ def switch(_: object, field: attrs.Attribute[Any], value: object) -> None:
 
 def check_count(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
     if not (least <= (number := _number(value)) <= most and number % 1 == 0):
-        limit = f"from {least} to {most:,}" if math.isfinite(most) else f"of at least {least}"
+        limit = f"from {least:,} to {most:,}" if math.isfinite(most) else f"of at least {least}"
         raise UsageError(f"{name} must be a whole number {limit}, not {value!r}.")
     return int(number)
 

@@ -6,11 +6,12 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from arena import Array, Audit, Ball, BrokenPromise, LearnerSide, Space, UsageError
+from arena import Array, Audit, Ball, BrokenPromise, LearnerSide, Space
+from arena_plugins.criteria.noise import changed
 from arena_plugins.criteria.privacy import BUDGETS
 from arena_plugins.option_checks import check_count
 
-_LARGEST = 2**12
+_LARGEST, _DEEPEST = 2**12, 32
 
 
 @attrs.frozen
@@ -46,8 +47,12 @@ class Answers(Space):
         return change
 
     def level(self, rng: np.random.Generator) -> Array:
-        """Mostly ties at a small value, where comparisons are closest."""
-        level = rng.choice([0, 1, 1, 2, int(_LARGEST ** rng.random() ** 2)])
+        """Mostly ties at a small value, where comparisons are closest.
+
+        Below a threshold a long run of negatives is likely, and each adds to the loss.
+        """
+        far = int(_LARGEST ** rng.random() ** 2)
+        level = rng.choice([0, 1, 1, 2, far, -int(_DEEPEST ** rng.random())])
         step = rng.choice([0, 0, 0, 1, int(64 ** rng.random())])
         return np.asarray(level + step * (self._signs(rng) > 0), float)
 
@@ -101,10 +106,8 @@ class PrivateQueries(Audit):
     ladders: ClassVar = {"queries": (1, 2, 3, 5, 10), "privacy_budget": BUDGETS}
 
     def __init__(self, queries: int, neighbours: str = "all") -> None:
-        if neighbours not in ("all", "one"):
-            raise UsageError(f"neighbours is `all` or `one`, not {neighbours!r}.")
         queries = check_count("queries", queries, 1, 10**4)
-        self.space = Answers(queries, queries if neighbours == "all" else 1)
+        self.space = Answers(queries, changed(neighbours, queries))
 
     def pairs(self) -> Space:
         return self.space
