@@ -6,7 +6,7 @@ import shlex
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
@@ -15,8 +15,11 @@ from arena.claims.evidence import Evidence
 from arena.claims.parameters import show_params
 from arena.model.errors import Side
 from arena.model.numbers import Interval
-from arena.model.records import Match, Params
+from arena.model.records import Match, Params, pictures
 from arena.model.showing import number, show_binding
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Verdict = Literal["not-refuted", "refuted", "error", "fault", "played", "skipped"]
 """`error` marks a claim that could not be attacked, among others that could. In a scenario, a pair
@@ -99,6 +102,17 @@ class Result(Printable):
     def __str__(self) -> str:
         return describe_result(self)
 
+    def plot(self) -> Figure:
+        """The counterexample as a Matplotlib figure. Raises `UsageError` if there is none."""
+        figure: Figure = pictures().of_result(self)
+        return figure
+
+    def _repr_html_(self) -> str:
+        return Printable._repr_html_(self) + self._picture()
+
+    def _picture(self) -> str:
+        return str(pictures().as_html(self.plot())) if self.match else ""
+
 
 @attrs.frozen(repr=False)
 class Findings(Printable):
@@ -122,6 +136,16 @@ class Findings(Printable):
 
     def __str__(self) -> str:
         return describe_findings(self)
+
+    def plot(self) -> Figure:
+        """The first counterexample as a Matplotlib figure."""
+        return next((each for each in self.results if each.match), self.results[0]).plot()
+
+    def _repr_html_(self) -> str:
+        """A grading table stands alone."""
+        if len({result.learner for result in self.results}) > 1:
+            return Printable._repr_html_(self)
+        return "".join(result._repr_html_() for result in self.results)
 
 
 def describe_story(story: Story) -> list[str]:

@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from arena.model.numbers import Array, Interval
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 Params = Mapping[str, Any]
+
+
+def pictures() -> Any:
+    """By name, since it lies in a later layer and loads Matplotlib."""
+    return importlib.import_module("arena.report.pictures.drawing")
 
 
 class Moves(NamedTuple):
@@ -121,6 +130,14 @@ class Match:
             labels = (f"{name}{list(index)}" for index in np.ndindex(array.shape[1:]))
             columns |= dict(zip(labels if array.ndim > 1 else [name], flat.T, strict=True))
         return columns
+
+    def plot(self) -> Figure:
+        """The match as a Matplotlib figure. In one or two dimensions it questions the learner."""
+        figure: Figure = pictures().of_match(self)
+        return figure
+
+    def _repr_html_(self) -> str:
+        return str(pictures().as_html(self.plot()))
 
 
 def _stacked(values: list[Any]) -> Array:

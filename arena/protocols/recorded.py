@@ -31,6 +31,7 @@ from arena.protocols.binding import Binder
 from arena.protocols.learners import USUAL
 from arena.protocols.online import read_examples
 from arena.protocols.roles import fitting_roles
+from arena.protocols.scenes import Later, fitted
 from arena.protocols.setups import Opponent, Role, Setup
 
 _DENSE_CELLS = 2**23
@@ -177,6 +178,7 @@ class DataJob:
                 answer=hypothesis,
                 seconds=seconds,
                 notes=learner.notes,
+                scene={"later": Later(fitted, problem, X, train.y, hypothesis)},
             )
         tested = {"test_error": float(problem.loss(test.y, guesses).mean())} if len(test.y) else {}
         return attrs.evolve(match, measures={**match.measures, **tested})

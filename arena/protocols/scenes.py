@@ -5,19 +5,23 @@ A scene holds only arrays, numbers and text, so that it can leave a worker.
 | Key | Value |
 |---|---|
 | `claim` | The claim's text |
-| `sides` | `value` and `bound` by `round`, and their `texts`. A mean has only a bound |
+| `sides` | `value` and `bound` by `round`, and their `texts`. Of `P[...]`, the event's two sides |
 | `trials` | For a claim about many trials, what its quantity came to in some of them |
+| `answers` | Which of a Protocol's names are the learner's |
 | `regions` | A grid's `axes`; `predictions` on it, by the rounds played; the `target`'s |
 | `support` | A labelled distribution's `x`, `y` and `weight`, and the hypothesis's `prediction` |
-| `cells` | Each cell's `probability`, `count` and any `estimate`; `second …` for a pair |
-| `given`, `distribution` | Under a criterion, the arrays that the learner got, and Nature's move |
-| `audit` | The event's `cuts`; `features`, `hits` and `outputs` of the `first` and `second` |
+| `sample` | The `x` and `y` that were fitted, and which of them are `forged` |
+| `cells` | Each cell's `probability`, `count`, any `estimate` or `forged`; `second …` for a pair |
+| `items` | Of any other statistical problem, the `sample`, which are `forged`, and `typical` ones |
+| `decision` | What a tester, or an estimator of a distance, answered |
+| `audit` | The event's `cuts` and `chances`; `features` and `hits` of the `first` and `second` |
+| `later` | A `Later`, with more of these keys |
 """
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +35,24 @@ from arena.model.spaces import Space
 _GRID = {1: 512, 2: 64}
 """Points along each axis, for the dimensions that can be drawn."""
 _BORDER = 0.15
+_MOST_MARKS = 16
+"""The grid passes through so many inputs, since a boundary often runs right beside them."""
+_BESIDE = 0.004
+"""How far beside them its next lines are, as a part of the axis."""
+
+
+class Later:
+    """Keys that take calls to the learner, which `play` makes only if a picture is asked for."""
+
+    def __init__(self, keys: Callable[..., Mapping[str, Any]], *arguments: object) -> None:
+        self._keys, self._arguments = keys, arguments
+
+    def __call__(self) -> Mapping[str, Any]:
+        return self._keys(*self._arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The learner stays in its own process."""
+        return Later, (dict,)
 
 
 def portable(value: Any, space: Space | None = None) -> Any:
@@ -55,17 +77,8 @@ def regions(
     """The learner's own predictions round the inputs. They are NaN where there is no input."""
     if (d := problem.domain.d) not in _GRID or not isinstance(X, np.ndarray):
         return {}
-    radius = getattr(problem.domain, "radius", np.inf)
-    low, high = min(X.min(), 0), max(X.max(), 0)
-    if problem.domain.size:
-        last = round(problem.domain.size ** (1 / d)) - 1
-        axis = np.unique(np.linspace(0, last, _GRID[d]).round())
-    elif np.isfinite(radius):
-        axis = np.linspace(-radius, radius, _GRID[d])
-    else:
-        border = _BORDER * ((high - low) or 1)
-        axis = np.linspace(low - border, high + border, _GRID[d])
-    grid = np.stack(np.meshgrid(*[axis] * d, indexing="ij"), axis=-1)
+    axes = [_axis(problem, column) for column in X.T]
+    grid = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
     inside = problem.domain.contains(grid.reshape(-1, d)).reshape(grid.shape[:-1])
     inputs = read_only(grid[inside].astype(problem.domain.dtype))
 
@@ -75,5 +88,46 @@ def regions(
             values[inside] = predict(inputs)
         return values
 
-    found = {"axes": [axis] * d, "predictions": {t: on_grid(f) for t, f in predictors.items()}}
+    found = {"axes": axes, "predictions": {t: on_grid(f) for t, f in predictors.items()}}
     return {"regions": found | ({"target": on_grid(target.predict)} if target else {})}
+
+
+def _axis(problem: LabelledProblem, values: Array) -> Array:
+    domain, marks = problem.domain, np.unique(values)
+    if domain.size:
+        last = round(domain.size ** (1 / domain.d)) - 1
+        axis, beside = np.linspace(0, last, _GRID[domain.d]).round(), 0.0
+    else:
+        low, high = marks[0], marks[-1]
+        reach = _BORDER * ((high - low) or abs(high) or 1)
+        radius = getattr(domain, "radius", np.inf)
+        ends = (-radius, radius) if np.isfinite(radius) else (low - reach, high + reach)
+        axis, beside = np.linspace(*ends, _GRID[domain.d]), _BESIDE * (ends[1] - ends[0])
+    marks = marks[: _MOST_MARKS * (len(marks) <= _MOST_MARKS)]
+    return np.unique(np.r_[axis, marks, marks - beside, marks + beside])
+
+
+def fitted(
+    problem: LabelledProblem, X: Array, y: Array, hypothesis: Any, source: Any = None
+) -> dict[str, Any]:
+    """A sample, the hypothesis that was made of it, and the `Source` of the sample if it has one."""
+    if not isinstance(X, np.ndarray):
+        return {}
+    scene: dict[str, Any] = {"sample": {"x": X, "y": y}}
+    if support := source and source.support:
+        columns = *support, source.distribution.weights, hypothesis.predict(support.X)
+        scene["support"] = dict(zip(("x", "y", "weight", "prediction"), columns, strict=True))
+        X = np.vstack([X, support.X])
+    return scene | regions(problem, X, {0: hypothesis.predict}, source and source.witness)
+
+
+def counted(p: Array, counts: Sequence[Array], role: str, answer: Any) -> dict[str, Any]:
+    """One or two distributions on cells, a sample of each, and what the learner made of them."""
+    rows = p.reshape(len(counts), -1)
+    cells = {"cell": np.arange(rows.shape[1])}
+    for prefix, row, count in zip(("", "second "), rows, counts, strict=False):
+        cells |= {f"{prefix}probability": row, f"{prefix}count": count.ravel()}
+    if role == "estimate":
+        return {"cells": cells | {"estimate": answer.ravel()}}
+    words = ("rejects", "accepts")[bool(answer)] if role == "accepts" else f"says {answer:.4g}"
+    return {"cells": cells, "decision": words}

@@ -29,11 +29,12 @@ from arena.players.calls import Player, PlayerSpec, functions_of, having, home, 
 from arena.players.constructors import Loaded, Written
 from arena.protocols import editing, stories
 from arena.protocols.behaviour import Behaviour, same
-from arena.protocols.game import ANY_MOVE, Plugged, by_name, glance, script_of
+from arena.protocols.game import ANY_MOVE, Plugged, Record, by_name, glance, script_of
 from arena.protocols.matches import whole_match
 from arena.protocols.movers import Scripted
 from arena.protocols.pricing import prices
 from arena.protocols.referee import Event, Referee
+from arena.protocols.scenes import Later
 from arena.protocols.stand_in import Guesser, StandIn
 from arena.protocols.traces import Trace
 from arena.protocols.trees import Tree
@@ -217,6 +218,11 @@ class Setup:
         return self.takes_coins or self.learner.is_random
 
     @property
+    def is_interactive(self) -> bool:
+        """Does a person play the learner, who must not be asked twice?"""
+        return getattr(self.learner.factory, "interactive", False) is True
+
+    @property
     def concepts(self) -> Any:
         """The concept class, if a hidden concept labels every example."""
         return None
@@ -347,17 +353,18 @@ class Setup:
         referee = Referee(self, Scripted(script, 0), seed, record=True, tells=True)
         with self._blaming(script):
             match = whole_match(referee, self.params, script.rounds, True, closely=True)
-        events = [event for each in referee.events or () for event in each]
-        return attrs.evolve(match, scene=self._scene(events), answer=referee.answer)
+        return attrs.evolve(match, scene=self._scene(referee), answer=referee.answer)
 
-    def _scene(self, events: Sequence[Event]) -> dict[str, Any]:
-        return {}
+    def _scene(self, referee: Referee) -> dict[str, Any]:
+        events = (event for each in referee.events or () for event in each)
+        return {"answers": {name for kind, name, _, _ in events if kind in ("answer", "query")}}
 
     def _whole_match(self, referee: Referee, transcript: bool) -> Match:
         with self._blaming(None):
-            return whole_match(
-                referee, self.params, self.params["T"] if self.has_rounds else 0, transcript
-            )
+            rounds = self.params["T"] if self.has_rounds else 0
+            match = whole_match(referee, self.params, rounds, transcript)
+        scene = {"later": Later(self._scene, referee)} if transcript else {}
+        return attrs.evolve(match, scene=scene)
 
     def tree(self, seed: int, names: Sequence[str]) -> Tree:
         return Tree(self, seed, names)
@@ -496,7 +503,26 @@ class Setup:
 
     def tabulate(self, match: Match) -> tuple[dict[str, Any], Story]:
         """A match's moves, as keys of JSON and as a table."""
-        events = match.transcript.events if match.transcript is not None else ()
         keys = {"opening": match.opening, "transcript": list(match.transcript or ())}
-        story = stories.table_of(dict(enumerate(map(stories.lines_of, events))))
-        return {name: each for name, each in keys.items() if each}, story
+        return {name: each for name, each in keys.items() if each}, self._table(match, False)
+
+    def _table(self, match: Match, every: bool) -> Story:
+        events = match.transcript.events if match.transcript is not None else ()
+        return stories.table_of(dict(enumerate(map(stories.lines_of, events))), every)
+
+    def retell(self, match: Match, seed: int, *, every: bool = False) -> Story:
+        """A match's table with what changed in the learner, if it goes the same way again.
+
+        Without `every`, rounds are left out of a long one.
+        """
+        if not isinstance(match.transcript, Record):
+            return self.tabulate(match)[1]
+        if not self.is_interactive:
+            events = match.transcript.events
+            script = script_of([tuple(e[1:] for e in each if e[0] == "move") for each in events])
+            referee = Referee(self, Scripted(script, 0), seed, record=True)
+            story = stories.tell_match(referee, script, False, every)
+            again = referee.events or ()
+            if same(list(map(by_name, again)), list(map(by_name, events))):
+                return story
+        return self._table(match, every)

@@ -82,7 +82,7 @@ class Source:
         assert self.support is not None
         (X, y), weights = self.support, self.distribution.weights
         heavy = np.argsort(-weights, kind="stable")[:_SHOWN_POINTS]
-        rows = [(show_vector(X[i]), number(y[i]), f"{weights[i]:.7g}") for i in heavy]
+        rows = [(show_vector(X[i]), number(y[i]), f"{weights[i]:.4g}") for i in heavy]
         if len(y) > len(heavy):
             rows.append((f"{len(y) - len(heavy)} more", "", f"{1 - weights[heavy].sum():.4g}"))
         return Story(columns=("x", "label", "probability"), rows=tuple(rows))

@@ -25,6 +25,7 @@ from arena.protocols.game import script_of
 from arena.protocols.inference import INFERENCE, InferringPlayer
 from arena.protocols.movers import Scripted
 from arena.protocols.referee import Referee
+from arena.protocols.scenes import counted
 from arena.protocols.setups import Opponent, Setup
 from arena.protocols.traces import Trace
 from arena.protocols.truths import UNPLAYED, Truths, levels
@@ -233,11 +234,8 @@ class InferenceSetup(Statistical):
         return referee.player.original
 
     def _scene_of(self, played: Any) -> dict[str, Any]:
-        rows, cells = played.P.p.reshape(self.problem.sources, -1), dict[str, Array]()
-        for prefix, p, sample in zip(("", "second "), rows, played.samples, strict=False):
-            cells |= {f"{prefix}probability": p, f"{prefix}count": sample.counts.ravel()}
-        estimate = {"estimate": played.answer.ravel()} if self.role.name == "estimate" else {}
-        return {"cells": {"cell": np.arange(rows.shape[1]), **cells, **estimate}}
+        counts = [sample.counts for sample in played.samples]
+        return counted(played.P.p, counts, self.role.name, played.answer)
 
     def clutter(self, script: Script) -> tuple[float, ...]:
         return (levels(instance(script).p),)

@@ -33,8 +33,10 @@ def cell(value: Any, space: Space | None = None) -> str:
     return space.show(value) if space else value if isinstance(value, str) else show_value(value)
 
 
-def rounds_to_show(script: Script) -> set[int]:
+def rounds_to_show(script: Script, every: bool = False) -> set[int]:
     """Counted from 1: how each repeated block begins and ends, and of many only the outer ones."""
+    if every:
+        return set(range(1, script.rounds + 1))
     shown: set[int] = set()
     for start, period, times in blocks(script):
         end = start + period * times
@@ -78,8 +80,8 @@ def changes(before: Attributes, after: Attributes) -> str:
     return "; ".join(f"{name} = {after[name][1]}" for name in changed[:3])
 
 
-def tell_match(referee: Referee, script: Script, hangs: bool) -> Story:
-    shown, rows, events = {0} | rounds_to_show(script), {}, referee.events
+def tell_match(referee: Referee, script: Script, hangs: bool, every: bool = False) -> Story:
+    shown, rows, events = {0} | rounds_to_show(script, every), {}, referee.events
     assert events is not None
     for t in range(script.rounds + 1):
         if hangs and t == script.rounds:
@@ -100,7 +102,8 @@ def tell_match(referee: Referee, script: Script, hangs: bool) -> Story:
                 measures = list(glance(referee).items())[:_MOST_MEASURES]
                 rows[t][-1] |= {f"{name} ": number(value) for name, value in measures}
                 rows[t][-1][""] = changes(before, attributes(referee.player.instance))
-    return attrs.evolve(table_of(rows), summary=_summary(script) if has_repeats(script) else "")
+    summary = _summary(script) if has_repeats(script) else ""
+    return attrs.evolve(table_of(rows, every), summary=summary)
 
 
 def tell_script(script: Script) -> Story:
@@ -115,7 +118,7 @@ def tell_script(script: Script) -> Story:
                 value, space = played.check(played.load(value)), played
         words.append(f"after the answer {gist}, {name} is {cell(value, space)}")
     if words:
-        words[0] = f"the table shows one trial; in all of them, {words[0]}"
+        words[0] = f"in every trial, {words[0]}"
         words[-1] += " (a vector counts by its largest entry, a real by its half)"
     words += [_summary(script)] * has_repeats(script)
     return attrs.evolve(table_of(rows), summary="; ".join(words))
@@ -141,7 +144,7 @@ def lines_of(events: Iterable[Event]) -> list[Line]:
     return lines
 
 
-def table_of(rows: Mapping[int, Sequence[Line]]) -> Story:
+def table_of(rows: Mapping[int, Sequence[Line]], every: bool = False) -> Story:
     """Rows by round. Measures end in a space, which keeps them apart from moves of their name."""
     lines, last = [], 0
     for t in sorted(rows):
@@ -153,7 +156,7 @@ def table_of(rows: Mapping[int, Sequence[Line]]) -> Story:
         last = t
     names = list(dict.fromkeys(name for _, line, _ in lines for name in line if line[name]))
     names.sort(key=lambda name: (not name, name.endswith(" ")))
-    table, kept = [], _outer(list(range(len(lines))))
+    table, kept = [], range(len(lines)) if every else _outer(list(range(len(lines))))
     for i in kept:
         label, line, after_gap = lines[i]
         if after_gap or (i and i - 1 not in kept):

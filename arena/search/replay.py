@@ -154,8 +154,8 @@ def _on_average(trials: Trials, example: Counterexample) -> Result:
         raise Undecided(target.statistics.doubt)
     details = _details(trials, example) | {"evidence": (evidence := test.evidence())}
     shown = trials.case if isinstance(trials.case, Strategy) else trials.last.script
-    details["story"] = _story(target, shown, None, trials.last.witness)
-    details["match"] = exhibit_trials(trials, example.seed, values)
+    story = _story(target, shown, None, trials.last.witness)
+    details |= exhibit_trials(trials, example.seed, values, story)
     what = "probability" if isinstance(claim.quantity, Condition) else "mean"
     message = f"{_at(example)}{what} {_in_words(evidence)}"
     if not test.refutes:
@@ -172,7 +172,7 @@ def _audited(trials: Trials, example: Counterexample) -> Result:
     test, story, numerical = retested(point, script, seed, example.trials, example.alpha)
     evidence = attrs.evolve(test.evidence(), bound=round(test.loss, 7))
     details = _details(trials, example) | {"evidence": evidence, "story": story}
-    details["match"] = exhibit_audit(point, script, seed, evidence.interval.low)
+    details["match"] = exhibit_audit(point, script, seed, evidence.interval.low, test.chances)
     message = (
         f"{_at(example)}a loss of at least {evidence.interval.low:.4g}, against "
         f"{evidence.bound:.4g}, from {test.trials:,} fresh runs on each input "

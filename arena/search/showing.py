@@ -12,11 +12,14 @@ import numpy as np
 
 from arena.claims.claim import Always, OnAverage
 from arena.claims.events import Event
+from arena.claims.expressions import Condition
+from arena.claims.verdicts import Story
 from arena.model.errors import ArenaError, Fault
 from arena.model.records import Match
 from arena.model.scripts import Script
 from arena.model.seeds import derive, stream
 from arena.protocols.scenes import portable
+from arena.protocols.trials import tell_trial
 from arena.search.auditing import Point
 from arena.search.target import Found, Target
 from arena.search.trials import Trials
@@ -29,23 +32,41 @@ _MOST_NUMBERS = 10**7
 def match_of(target: Target, script: Script, seed: int) -> Match:
     """In this process, with the learner's own objects. Raises the learner's `Fault`."""
     match = target.setup.shown(script, seed)
-    claim, scene = target.statement, {**match._scene, "claim": target.job.claim}
-    at = match.curves.get("round", np.zeros(1, int))
-    if isinstance(claim, Always) and target.objective:
-        curves = {n: np.array([value]) for n, value in match.measures.items()} | dict(match.curves)
-        with contextlib.suppress(KeyError):
-            value, bound = target.objective.sides(curves | {"T": target.T or at})
-            last = {name: curve[-1:] for name, curve in curves.items()} | {"T": at[-1:]}
-            comparisons = claim.condition.comparisons
-            worst = max(
-                comparisons, key=lambda c: np.max(c.small.curve(last) - c.large.curve(last))
-            )
-            texts = worst.small.text, worst.large.text
-            scene["sides"] = {"round": at, "value": value, "bound": bound, "texts": texts}
-    elif isinstance(claim, OnAverage):
-        texts = claim.quantity.text, claim.bound.text
-        scene["sides"] = {"round": at, "bound": claim.bound.value({}), "texts": texts}
+    scene = {**match._scene, "claim": target.job.claim}
+    with contextlib.suppress(KeyError):
+        scene |= _sides(target, match)
     return attrs.evolve(match, scene=scene)
+
+
+def _sides(target: Target, match: Match) -> dict[str, Any]:
+    """Of the comparison that fails most, or of an event the one that is nearest to turning."""
+    claim, at = target.statement, match.curves.get("round", np.zeros(1, int))
+    curves = {n: np.array([value]) for n, value in match.measures.items()} | dict(match.curves)
+    curves["T"] = np.full(len(at), target.T) if target.T else at
+    if not isinstance(claim, Always | OnAverage):
+        return {}
+    judged = claim.condition if isinstance(claim, Always) else claim.quantity
+    if isinstance(judged, Condition):
+        pairs = [(each.small, each.large) for each in judged.comparisons]
+        small, large = max(pairs, key=lambda p: _last(p[0].curve(curves) - p[1].curve(curves)))
+        value, bound = (small, large) if small.names - {"T"} else (large, small)
+    else:
+        assert isinstance(claim, OnAverage)
+        value, bound = judged, claim.bound
+    values, bounds = (np.broadcast_to(each.curve(curves), at.shape) for each in (value, bound))
+    texts = value.text, bound.text
+    return {"sides": {"round": at, "value": values, "bound": bounds, "texts": texts}}
+
+
+def _last(values: Any) -> float:
+    return float(np.ravel(values)[-1])
+
+
+def with_pictured_scene(match: Match) -> Match:
+    """With the keys that were put off, which only the learner's own process can make."""
+    scene = dict(match._scene)
+    later = scene.pop("later", dict)
+    return attrs.evolve(match, scene={**scene, **later()})
 
 
 def portable_match(match: Match) -> Match:
@@ -77,6 +98,7 @@ def exhibit(target: Target, script: Any, seed: int, **scene: Any) -> Match | Non
             if script.rounds < 2:
                 return None
             match = match_of(target, script.take(slice(-1)), seed)
+        match = with_pictured_scene(match)
         return portable_match(attrs.evolve(match, scene={**match._scene, **scene}))
     return None
 
@@ -92,32 +114,38 @@ def failing_trial(trials: Trials, seed: int, values: Sequence[float]) -> tuple[S
     return trials.play(seed, script=stored).script, seed
 
 
-def exhibit_trials(trials: Trials, seed: int, values: Sequence[float]) -> Match | None:
+def exhibit_trials(
+    trials: Trials, seed: int, values: Sequence[float], story: Story
+) -> dict[str, Any]:
+    """A result's `match` and `story`. The story is the instance's, with one trial of it added."""
     with contextlib.suppress(ArenaError, Found):
-        shown = failing_trial(trials, seed, values)
-        return exhibit(trials.target, *shown, trials=np.array(values))
-    return None
+        target, (script, seed) = trials.target, failing_trial(trials, seed, values)
+        if match := exhibit(target, script, seed, trials=np.array(values)):
+            is_played = script.rounds or target.setup.is_written
+            table = target.setup.tell(script, seed) if is_played else None
+            return {"match": match, "story": tell_trial(story, match, table)}
+    return {"story": story}
 
 
-def exhibit_audit(point: Point, script: Script, seed: int, loss: float) -> Match:
+def exhibit_audit(
+    point: Point, script: Script, seed: int, loss: float, chances: tuple[float, float]
+) -> Match:
     """Further runs on both inputs, as the event sees them."""
     (pair, event), scene = point.read(script), dict[str, Any]()
     runs = max(16, min(_RUNS, int(100 * _RUNS / point.steps_a_run)))
     for side, given in zip(("first", "second"), pair, strict=True):
         outputs = point.outputs(given, itertools.repeat(stream(seed, "shown", side), runs))
         features = [outputs.values(cut.feature) for cut in event.cuts]
-        scene[side] = {
-            "features": features,
-            "hits": event.hits(outputs),
-            "outputs": outputs.numbers,
-        }
+        scene[side] = {"features": features, "hits": event.hits(outputs)}
     cuts = [(Event((c,)).in_words(point.is_scalar), c.above, c.threshold) for c in event.cuts]
     rows = {"input": np.repeat(list(scene), runs)}
     rows["in the event"] = np.concatenate([each["hits"] for each in scene.values()])
+    allowed = point.allowance.loss, point.allowance.delta
+    scene |= {"cuts": cuts, "chances": chances, "allowance": allowed}
     return Match(
         protocol="audit",
         params=point.target.setup.params,
         measures={"privacy": loss},
         opening={"neighbours": point.space.show(pair), "event": event.in_words(point.is_scalar)},
-        scene={"claim": point.target.job.claim, "audit": scene | {"cuts": cuts}, "cells": rows},
+        scene={"claim": point.target.job.claim, "audit": scene, "cells": rows},
     )

@@ -28,13 +28,13 @@ from arena.model.statistical import Criterion, StatisticalProblem
 from arena.model.unlabelled import DistributionProblem
 from arena.players.calls import Player
 from arena.players.criteria import criterion_of
+from arena.protocols.criteria.samples import sampled
 from arena.protocols.criteria.views import Fitting, Inferring
 from arena.protocols.game import ANY_MOVE, Plugged, script_of
 from arena.protocols.inference import InferringPlayer
 from arena.protocols.learners import FittingPlayer
 from arena.protocols.movers import Scripted
-from arena.protocols.referee import Event, Referee
-from arena.protocols.scenes import portable
+from arena.protocols.referee import Referee
 from arena.protocols.setups import Opponent, Setup
 from arena.protocols.sources import Distributions, Source
 from arena.protocols.statistical import STORED_NUMBERS
@@ -168,13 +168,14 @@ class CriterionSetup(Setup):
     def shown(self, script: Script, seed: int) -> Match:
         match = super().shown(script, seed)
         words = {name: _in_words(value, space) for name, value, space in script.opening}
-        return attrs.evolve(match, protocol="batch", opening=words, transcript=None)
+        witness = getattr(script.opening[0][1], "witness", None)
+        return attrs.evolve(
+            match, protocol="batch", opening=words, transcript=None, witness=witness
+        )
 
-    def _scene(self, events: Sequence[Event]) -> dict[str, Any]:
-        P = next(value for kind, _, value, _ in events if kind == "move")
-        given: Any = next((value for kind, _, value, _ in events if kind == "told"), [])
-        arrays = [portable(getattr(each, "counts", each)) for each in given]
-        return {"distribution": portable(getattr(P, "p", P)), "given": arrays}
+    def _scene(self, referee: Referee) -> dict[str, Any]:
+        moves = [event[1:] for event in (referee.events or [[]])[0] if event[0] == "move"]
+        return sampled(self.view, self.protocol(referee.seed), moves, referee.answer)
 
     # Nature's moves
 

@@ -26,7 +26,7 @@ from arena.protocols.labelled.examples import read_blocks, show_examples, stored
 from arena.protocols.learners import FittingPlayer
 from arena.protocols.online import read_examples
 from arena.protocols.referee import Referee
-from arena.protocols.scenes import regions
+from arena.protocols.scenes import Later, fitted
 from arena.protocols.sources import Distributions, Source, merged
 from arena.protocols.statistical import STORED_NUMBERS, Statistical, instance
 from arena.protocols.traces import Trace
@@ -60,15 +60,9 @@ class BatchSetup(Statistical):
     def _is_proper(self, answer: Any) -> bool | None:
         return self.problem.is_proper(answer)
 
-    def shown(self, script: Script, seed: int) -> Match:
-        match = super().shown(script, seed)
-        source, answer = instance(script), match.answer
-        X = source.support.X if source.support else match.transcript.X
-        scene = regions(self.problem, X, {0: answer.predict}, source.witness)
-        if source.support:
-            columns = X, source.support.y, source.distribution.weights, answer.predict(X)
-            scene["support"] = dict(zip(("x", "y", "weight", "prediction"), columns, strict=True))
-        return attrs.evolve(match, scene=scene)
+    def _scene_of(self, played: Any) -> dict[str, Any]:
+        X, y = played.transcript.X, played.transcript.y
+        return {"later": Later(fitted, self.problem, X, y, played.answer, played.P)}
 
     def _answers(self, referee: Referee) -> Array:
         assert isinstance(referee.protocol, Batch)

@@ -22,7 +22,7 @@ from arena.model.scripts import Move, Script, clutter
 from arena.model.showing import number, show_vector
 from arena.players.calls import Player
 from arena.protocols import stories
-from arena.protocols.behaviour import Behaviour
+from arena.protocols.behaviour import Behaviour, same
 from arena.protocols.editing import column_choices
 from arena.protocols.labelled import blocks, examples
 from arena.protocols.labelled.live import Live
@@ -32,16 +32,16 @@ from arena.protocols.labelled.tree import ExampleTree
 from arena.protocols.learners import OnlinePlayer
 from arena.protocols.online import Adaptive, Online, read_examples, totals
 from arena.protocols.referee import Referee
-from arena.protocols.scenes import regions
+from arena.protocols.scenes import Later, regions
 from arena.protocols.setups import Opponent
 from arena.protocols.statistical import NotesSetup
 from arena.protocols.traces import Trace
 from arena.protocols.trees import Tree
 
-_COLUMNS = ("round", "x", "predicted", "label", "")
+_COLUMNS = ("round", "x", "predicted", "label")
 _MOST_ROUNDS = 2_000_000
-_STAGES = 4
-"""A picture shows the learner's boundary before so many of the rounds."""
+_STAGES = {1: 8, 2: 4}
+"""By dimension, a picture shows the learner's boundary before so many of the rounds."""
 _REFEREED_ROUND = 9
 """The steps of a round in which each move is checked apart."""
 
@@ -149,17 +149,19 @@ class OnlineSetup(NotesSetup):
                 assert isinstance(played, Online) and isinstance(referee.player, OnlinePlayer)
                 learner, state = referee.player, played.state
                 scores.add(played.opening, played.transcript())
+        kept, witness = scores.transcript(), self.problem.witness(state)
         return Match(
             protocol="adaptive" if nature.style == "adaptive" else "online",
             params=self.params,
             measures=scores.totals,
             curves=scores.curves(),
             running=scores.running(),
-            transcript=scores.transcript(),
-            witness=self.problem.witness(state),
+            transcript=kept,
+            witness=witness,
             learner=learner.instance,
             seconds=seconds,
             notes=learner.notes + player.notes,
+            scene={"later": Later(self._regions, kept, seed, witness, True)} if kept else {},
         )
 
     def shown(self, script: Script, seed: int) -> Match:
@@ -169,24 +171,34 @@ class OnlineSetup(NotesSetup):
             predictions = learner.play(X, y)
         gains = self.problem.gains(self.problem.start(), X, y, predictions)
         running = {name: gain.cumsum() for name, gain in gains.items()}
-
-        def after(t: int, inputs: Array) -> list[float]:
-            (other := self.player(seed)).play(X[:t], y[:t])
-            return list(map(other.predict, inputs))
-
-        stages = np.linspace(0, len(y) - 1, _STAGES).round().astype(int).tolist()
-        predictors = {t: functools.partial(after, t) for t in stages}
         return Match(
             protocol="online",
             params=self.params,
             measures=totals(gains),
             curves={"round": at, **running},
             running=running,
-            transcript=Transcript(X, predictions, y),
+            transcript=(played := Transcript(X, predictions, y)),
             witness=script.hint,
             learner=learner.instance,
-            scene=regions(self.problem, X, predictors, self.concepts and script.hint),
+            scene=self._regions(played, seed, script.hint, False),
         )
+
+    def _regions(self, played: Transcript, seed: int, witness: Any, last: bool) -> dict[str, Any]:
+        """The learner's predictions before some of its mistakes, and perhaps at `last`."""
+        X, y, d = played.X, played.y, self.problem.domain.d
+        is_real = isinstance(self.problem.predictions, Interval)
+        if d not in _STAGES or (is_real and d > 1) or self.is_interactive:
+            return {}
+
+        def after(t: int, inputs: Array) -> list[float]:
+            (other := self.player(seed)).play(X[:t], y[:t])
+            return list(map(other.predict, inputs))
+
+        wrong = np.flatnonzero(played.predictions != y)
+        chosen = np.linspace(0, len(wrong) - 1, min(len(wrong), _STAGES[d] - last)).round()
+        stages = wrong[chosen.astype(int)].tolist() + [len(y)] * (last or not len(wrong))
+        predictors = {t: functools.partial(after, t) for t in stages}
+        return regions(self.problem, X, predictors, self.concepts and witness)
 
     def tree(self, seed: int, names: Sequence[str]) -> Tree:
         """Rounds are scored one at a time there, which only a sum allows."""
@@ -242,18 +254,18 @@ class OnlineSetup(NotesSetup):
         problem, (X, y) = self.problem, (column.copy() for column in script.columns)
         at = int(rng.integers(len(y)))
         change = rng.choice(["move all", "move", "move", "move", "redraw", "relabel"])
-        same = (X[at] == X).all(axis=1) if change == "move all" else np.arange(len(y)) == at
+        rows = (X[at] == X).all(axis=1) if change == "move all" else np.arange(len(y)) == at
         if change == "redraw":
-            X[same] = problem.propose(rng, 1).X[0]
+            X[rows] = problem.propose(rng, 1).X[0]
             meter.steps += 15
         elif change != "relabel":
-            X[same] = problem.domain.near(X[at], rng)
+            X[rows] = problem.domain.near(X[at], rng)
         if change == "relabel" or rng.random() < 0.25:
             others = [label for label in problem.extreme_labels if label != y[at]]
             is_real = isinstance(problem.labels, Interval)
-            y[same] = sum(problem.extreme_labels) - y[at] if is_real else rng.choice(others)
+            y[rows] = sum(problem.extreme_labels) - y[at] if is_real else rng.choice(others)
         elif self.concepts and script.hint is not None:
-            y[same] = script.hint.predict(X[at : at + 1])[0]
+            y[rows] = script.hint.predict(X[at : at + 1])[0]
         changed = Script((X, y), hint=script.hint)
         if rng.random() < 0.5:
             return changed
@@ -302,31 +314,49 @@ class OnlineSetup(NotesSetup):
     def tell(self, script: Script, seed: int, *, hangs: bool = False) -> Story:
         script = self.checked(attrs.evolve(script, hint=None))
         story = self.describe(script, script.hint)
-        return attrs.evolve(
-            story,
-            summary=story.summary * stories.has_repeats(script),
-            columns=_COLUMNS,
-            rows=tuple(self._rows(script, seed, hangs)),
-        )
+        table = self._rows(script, *self._watched(script, seed, hangs, False))
+        summary = story.summary * stories.has_repeats(script)
+        return attrs.evolve(table, target=story.target, summary=summary)
 
-    def _rows(self, script: Script, seed: int, hangs: bool) -> Iterator[tuple[str, ...]]:
-        learner, shown, (X, labels) = None, stories.rounds_to_show(script), script.columns
+    def _watched(
+        self, script: Script, seed: int, hangs: bool, every: bool
+    ) -> tuple[list[float], dict[int, str]]:
+        """The predictions until any failure, and a remark on each round that is to be shown."""
+        learner, shown, (X, labels) = None, stories.rounds_to_show(script, every), script.columns
+        predictions, remarks = list[float](), dict[int, str]()
         for t, (x, y) in enumerate(zip(X, labels.tolist(), strict=True), 1):
-            predicted, remark = "", stories.FAILED
+            remark = stories.FAILED
             with contextlib.suppress(Fault, Undecided):
                 if not (hangs and t == len(X)):
                     learner = learner or self.player(seed)
                     before = stories.attributes(learner.instance) if t in shown else {}
-                    predicted = number(prediction := learner.predict(x))
+                    predictions.append(learner.predict(x))
                     learner.update(x, y)
                     after = stories.attributes(learner.instance) if t in shown else {}
-                    remark = self._remark(prediction == y, stories.changes(before, after))
+                    remark = self._remark(predictions[-1] == y, stories.changes(before, after))
             if t in shown or remark == stories.FAILED:
-                yield str(t), show_vector(x), predicted, number(y), remark
-            elif t - 1 in shown:
-                yield "…", "", "", "", ""
+                remarks[t] = remark
             if remark == stories.FAILED:
-                return
+                break
+        return predictions, remarks
+
+    def _rows(self, script: Script, predictions: list[float], remarks: Mapping[int, str]) -> Story:
+        (X, y), rows = script.columns, list[tuple[str, ...]]()
+        running = {"predicted": np.array(predictions), **self._regrets(script, predictions)}
+        for t, remark in remarks.items():
+            if t > 1 and t - 1 not in remarks:
+                rows.append(("…", *[""] * (len(running) + 3)))
+            guess, *sums = (number(c[t - 1]) if t <= len(c) else "" for c in running.values())
+            rows.append((str(t), show_vector(X[t - 1]), guess, number(y[t - 1]), *sums, remark))
+        return Story(columns=(*_COLUMNS, *list(running)[1:], ""), rows=tuple(rows))
+
+    def _regrets(self, script: Script, predictions: list[float]) -> dict[str, Array]:
+        """The learner's total loss, the comparator's, and their difference, if that is measured."""
+        if not predictions or self.rate("regret") is None:
+            return {}
+        X, y = script.take(slice(len(predictions))).columns
+        gains = self.problem.gains(self.problem.start(), X, y, np.array(predictions))
+        return {n: gains[n].cumsum() for n in ("loss", "best_loss", "regret") if n in gains}
 
     def _remark(self, right: bool, changes: str) -> str:
         if isinstance(self.problem.predictions, Interval):
@@ -342,10 +372,22 @@ class OnlineSetup(NotesSetup):
     def tabulate(self, match: Match) -> tuple[dict[str, Any], Story]:
         if not match.transcript:
             return {}, Story()
-        counts = not isinstance(self.problem.predictions, Interval)
-        cells = (
-            (show_vector(x), number(guess), number(y), "mistake" * (counts and guess != y))
-            for x, guess, y in match.transcript
-        )
-        rows = {t: [dict(zip(_COLUMNS[1:], row, strict=True))] for t, row in enumerate(cells, 1)}
-        return {"transcript": [each._asdict() for each in match.transcript]}, stories.table_of(rows)
+        rounds = [each._asdict() for each in match.transcript]
+        return {"transcript": rounds}, self._table(match, False)
+
+    def _table(self, match: Match, every: bool) -> Story:
+        played, counts = match.transcript, not isinstance(self.problem.predictions, Interval)
+        script, wrong = Script((played.X, played.y)), played.predictions != played.y
+        shown = sorted(stories.rounds_to_show(script, every))
+        remarks = {t: "mistake" if counts and wrong[t - 1] else "" for t in shown}
+        return self._rows(script, played.predictions.tolist(), remarks)
+
+    def retell(self, match: Match, seed: int, *, every: bool = False) -> Story:
+        if not (played := match.transcript):
+            return Story()
+        if not self.is_interactive:
+            script = Script((read_only(played.X.copy()), played.y))
+            predictions, remarks = self._watched(script, seed, False, every)
+            if same(predictions, played.predictions.tolist()):
+                return self._rows(script, predictions, remarks)
+        return self._table(match, every)

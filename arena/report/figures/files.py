@@ -41,7 +41,7 @@ class Saved(NamedTuple):
 def save_figures(run: Run, section: Section, number: int) -> list[Saved]:
     prefix = re.sub(r"[^a-z0-9]+", "-", f"{number} {section.name}".lower())[:40].strip("-")
     saved: dict[str, Saved] = {}
-    with matplotlib.rc_context(STYLE), _quiet_about_glyphs():
+    with matplotlib.rc_context(STYLE), quiet_about_glyphs():
         for plot in plots(run.results, section):
             stem = f"figures/{prefix}-" + re.sub(r"[^\w]+", "-", plot.name)[:80].strip("-")
             # Some file systems do not tell T from t.
@@ -59,7 +59,7 @@ def save_figures(run: Run, section: Section, number: int) -> list[Saved]:
 
 
 @contextlib.contextmanager
-def _quiet_about_glyphs() -> Iterator[None]:
+def quiet_about_glyphs() -> Iterator[None]:
     """A glyph that the font lacks is drawn as a box, which is all that can be done."""
     log = logging.getLogger("matplotlib.mathtext")
     was_disabled, log.disabled = log.disabled, True

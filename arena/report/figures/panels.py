@@ -15,7 +15,7 @@ from arena.model.numbers import Array
 from arena.report.figures.plots import Bound, Curve, Key, Panel, Plot
 
 # The first six are Okabe and Ito's colours, which stay apart for colour-blind readers.
-_COLOURS = (
+COLOURS = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B4C9A", "#707070"),
     *("#7A3B12", "#000000", "#8F9A00", "#B0004F", "#004949", "#FF8A80", "#20208F", "#66C2A5"),
 )
@@ -49,7 +49,7 @@ class Pens:
     def __init__(self, plot: Plot, panels: Sequence[Panel], keys: list[Key]) -> None:
         self.keys = keys
         # A learner keeps its colour in all the figures of an experiment, while there are enough.
-        self._order = plot.everyone if len(plot.everyone) <= len(_COLOURS) else keys
+        self._order = plot.everyone if len(plot.everyone) <= len(COLOURS) else keys
         self.owners: dict[Group, list[Key]] = {}
         for bound in (each for panel in panels for each in panel.bounds if each.key in keys):
             owners = self.owners.setdefault(_group(bound), [])
@@ -60,7 +60,7 @@ class Pens:
     def curve(self, key: Key, width: float = _WIDTH) -> dict[str, Any]:
         place = self._order.index(key)
         return {
-            "color": _COLOURS[place],
+            "color": COLOURS[place],
             "marker": _MARKERS[place % len(_MARKERS)] if self._marked else "",
             "linewidth": width,
             "markersize": 3 + 1.2 * width,

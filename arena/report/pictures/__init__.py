@@ -1,0 +1,1 @@
+"""One match or counterexample as a picture that can be read with no caption."""

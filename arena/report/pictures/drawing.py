@@ -1,0 +1,107 @@
+"""Which rows a picture gets, and the words above them."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import attrs
+from matplotlib.figure import Figure
+
+from arena.claims.claim import OnAverage, parse_claim
+from arena.claims.evidence import Evidence
+from arena.claims.expressions import Condition
+from arena.claims.parameters import show_params
+from arena.claims.verdicts import Result
+from arena.model.errors import UsageError
+from arena.model.records import Match, Transcript
+from arena.protocols.trials import outcome, short
+from arena.report.pictures import evidence, regions, rounds, samples
+from arena.report.pictures.sheet import Row, arrange, encoded
+from arena.report.typesetting import formula, literal
+from arena.search.showing import with_pictured_scene
+
+_MOST_LINES = 8
+
+
+def of_result(result: Result) -> Figure:
+    if result.match is None:
+        raise UsageError(f"There is no match to draw: {result.verdict}. {result.message}")
+    word = result.verdict.replace("-", " ").capitalize()
+    title = f"{word}:  {formula(result.claim)}" if result.claim else word
+    message = result.message.removesuffix(", replayed in a fresh process")
+    lines = [
+        f"{result.learner} on {result.problem}{' ' if result.blame is None else '. '}{message}"
+    ]
+    if result.blame:
+        lines.append("Drawn up to the round before the fault.")
+    scene = {**result.match._scene, "is_refuted": result.verdict == "refuted"}
+    return _drawn(attrs.evolve(result.match, scene=scene), title, lines, result.evidence)
+
+
+def of_match(match: Match, title: str = "") -> Figure:
+    claim = match._scene.get("claim")
+    heading = literal(title) if title else formula(claim) if claim else literal(match.protocol)
+    return _drawn(match, heading, [f"at {show_params(match.params)}"] * bool(match.params), None)
+
+
+def as_html(figure: Figure) -> str:
+    image = base64.b64encode(encoded(figure, "png")).decode()
+    return f'<img alt="The match" style="width: 44em; max-width: 100%" src="data:image/png;base64,{image}">'
+
+
+def _drawn(match: Match, title: str, lines: list[str], found: Evidence | None) -> Figure:
+    match = with_pictured_scene(match)
+    scene = match._scene
+    words, opening = rounds.opening(match, scene)
+    rows = [*_summary(match, found), *opening, *_rows(match, scene)]
+    said = [f"the learner {scene['decision']}"] if "decision" in scene else []
+    if match.witness is not None:
+        kind = (
+            "Nature plays"
+            if "cells" in scene
+            else "Comparator:"
+            if "regret" in match.measures
+            else "Target:"
+        )
+        words.insert(0, f"{kind} {_rounded(str(match.witness))}")
+    if "trials" in scene:
+        words.append(f"One of the trials is drawn, in which {'; '.join([*said, outcome(match)])}.")
+    elif not match.curves and "audit" not in scene:
+        words.append("; ".join([*said, outcome(match)]))
+    return arrange(title, [*lines, *words[:_MOST_LINES]], rows)
+
+
+def _rounded(text: str) -> str:
+    return re.sub(r"\d\.\d{7,}(?![\de])", lambda found: short(float(found[0])), text)
+
+
+def _summary(match: Match, found: Evidence | None) -> Iterator[Row]:
+    """The claim's two sides, where no curve shows them."""
+    scene = match._scene
+    if found and "trials" in scene:
+        claim = parse_claim(scene["claim"])
+        assert isinstance(claim, OnAverage)
+        name = formula(f"{'EP'[isinstance(claim.quantity, Condition)]}[{claim.quantity.text}]")
+        yield evidence.against_bound(name, found.estimate, found.bound, found, scene["trials"])
+    elif not match.curves and (sides := scene.get("sides")):
+        value, bound = sides["value"][-1], sides["bound"][-1]
+        yield evidence.against_bound(formula(sides["texts"][0]), value, bound)
+
+
+def _rows(match: Match, scene: Mapping[str, Any]) -> Iterator[Row]:
+    if "audit" in scene:
+        yield from evidence.audit(scene["audit"])
+    elif match.curves:
+        yield rounds.by_round(match, scene)
+        if "regions" in scene and isinstance(match.transcript, Transcript):
+            yield from regions.stages(scene["regions"], match.transcript)
+    elif "cells" in scene:
+        yield samples.cells(scene["cells"])
+    elif "items" in scene:
+        yield from samples.items(scene["items"], match.answer)
+    else:
+        yield from regions.fit(scene) if "regions" in scene else ()
+        yield from [samples.support(scene)] if "support" in scene else ()

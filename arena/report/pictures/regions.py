@@ -1,0 +1,175 @@
+"""Points in one or two dimensions, on what the learner would have said of every other point."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, to_rgba
+from matplotlib.figure import SubFigure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from arena.model.numbers import Array
+from arena.model.records import Transcript
+from arena.protocols.trials import short, telling_points
+from arena.report.pictures.sheet import LABELS, LEARNER, NATURE, QUIET, WRONG, Row, legend
+
+_TINT = 0.25
+_MOST_POINTS = 2000
+"""More would only cover each other."""
+_RING: dict[str, Any] = {"marker": "o", "ls": "", "mfc": "none", "mec": WRONG, "mew": 1.6, "ms": 13}
+_CROSS: dict[str, Any] = {"marker": "x", "ls": "", "color": "black", "ms": 7, "mew": 1.2}
+_DASHES: dict[str, Any] = {"color": "black", "ls": "--", "lw": 1}
+
+
+class _Map:
+    """The grid of a scene, with a colour for each label. Real labels are drawn as heights."""
+
+    def __init__(self, regions: Mapping[str, Any], y: Array) -> None:
+        self.axes, self.target = regions["axes"], regions.get("target")
+        self.predictions: Mapping[int, Array] = regions["predictions"]
+        values = np.concatenate([y, *(each.ravel() for each in self.predictions.values())])
+        self.labels = np.unique(values[np.isfinite(values)])
+        self.is_real = (
+            y.dtype.kind == "f" or (self.labels % 1).any() or len(self.labels) > len(LABELS)
+        )
+        self.is_flat = len(self.axes) == 1
+
+    def colours(self, y: Array) -> list[str]:
+        return [LABELS[i] for i in self.labels.searchsorted(y)]
+
+    def paint(self, axes: Axes, values: Array, row: int = 0) -> None:
+        """In one dimension, as a band at the height `row`."""
+        codes = np.ma.masked_where(np.isnan(values), self.labels.searchsorted(values))
+        across = [row - 0.4, row + 0.4] if self.is_flat else _edges(self.axes[1])
+        tints = ListedColormap([to_rgba(each, _TINT) for each in LABELS])
+        options: dict[str, Any] = {"vmin": -0.5, "vmax": len(LABELS) - 0.5, "rasterized": True}
+        axes.pcolormesh(
+            _edges(self.axes[0]), across, np.ma.atleast_2d(codes.T), cmap=tints, **options
+        )
+        axes.grid(False)
+        if not self.is_flat and self.target is not None:
+            for label in np.unique(self.target[np.isfinite(self.target)])[1:]:
+                side = np.ma.masked_where(np.isnan(self.target), 1.0 * (self.target == label))
+                axes.contour(*self.axes, side.T, [0.5], colors="k", linestyles="--", linewidths=1)
+
+    def bands(self, axes: Axes, rows: Mapping[str, Array]) -> None:
+        rows = {**rows, "target": self.target} if self.target is not None else rows
+        for row, values in enumerate(rows.values()):
+            self.paint(axes, values, row)
+        axes.set_yticks(range(len(rows)), list(rows))
+        axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="x")
+
+    def places(self, X: Array, row: int = 0) -> tuple[Array, Array]:
+        return X[:, 0], np.full(len(X), row) if self.is_flat else X[:, 1]
+
+    def dots(self, axes: Axes, X: Array, y: Array, sizes: Any, row: int = 0) -> None:
+        style: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.4, "clip_on": False}
+        axes.scatter(*self.places(X, row), sizes, self.colours(y), zorder=3, **style)
+
+    def mark(self, axes: Axes, X: Array, style: Mapping[str, Any], row: int = 0) -> None:
+        axes.plot(*self.places(X, row), clip_on=False, zorder=4, **style)
+
+    def key(self) -> list[Artist]:
+        handles: list[Artist] = []
+        for colour, label in zip(LABELS, map(short, self.labels), strict=False):
+            handles.append(Line2D([], [], marker="o", ls="", color=colour, label=f"label {label}"))
+            handles.append(Patch(color=colour, alpha=_TINT, lw=0, label=f"says {label}"))
+        if not self.is_flat and self.target is not None:
+            handles.append(Line2D([], [], label="the target's boundary", **_DASHES))
+        return handles
+
+
+def _edges(axis: Array) -> Array:
+    first, last = np.diff(axis)[[0, -1]] / 2 if len(axis) > 1 else (0.5, 0.5)
+    return np.r_[axis[0] - first, (axis[1:] + axis[:-1]) / 2, axis[-1] + last]
+
+
+def stages(regions: Mapping[str, Any], played: Transcript) -> list[Row]:
+    """The learner before some of its mistakes, with the examples that it had seen."""
+    chart, X, y = _Map(regions, played.y), played.X, played.y
+    names = {t: f"round {t + 1:,}" if t < len(y) else "at the end" for t in chart.predictions}
+    if chart.is_real:
+        lines = {names[t]: values for t, values in chart.predictions.items()}
+        return [Row(2.2, lambda figure: _graphs(figure, chart, lines, X, y))] * chart.is_flat
+
+    def draw(figure: SubFigure) -> None:
+        count = 1 if chart.is_flat else len(names)
+        grid = figure.subplots(1, count, sharex=True, sharey=True, squeeze=False)[0]
+        if chart.is_flat:
+            chart.bands(grid[0], {names[t]: each for t, each in chart.predictions.items()})
+        for i, (t, values) in enumerate(chart.predictions.items()):
+            axes, seen = grid[i % count], slice(max(0, t - _MOST_POINTS), t)
+            if not chart.is_flat:
+                chart.paint(axes, values)
+                axes.set(title=names[t], box_aspect=1)
+            chart.dots(axes, X[seen], y[seen], 18 if t < 100 else 7, i)
+            chart.dots(axes, X[t : t + 1], y[t : t + 1], 50, i)
+            chart.mark(axes, X[t : t + 1], _RING, i)
+        legend(
+            figure, handles=[*chart.key(), Line2D([], [], label="that round's mistake", **_RING)]
+        )
+
+    return [Row(1.0 + 0.26 * (len(names) + 1) if chart.is_flat else 2.4, draw)]
+
+
+def fit(scene: Mapping[str, Any]) -> list[Row]:
+    """The hypothesis, with the sample and the points of the distribution that it gets wrong."""
+    sample, support = scene["sample"], scene.get("support")
+    X, y = sample["x"][:_MOST_POINTS], sample["y"][:_MOST_POINTS]
+    forged = X[sample.get("forged", np.zeros(len(y), bool))[:_MOST_POINTS]]
+    chart = _Map(scene["regions"], np.r_[y, support["y"]] if support else y)
+    if chart.is_real:
+        lines = {"hypothesis": chart.predictions[0]}
+        return [Row(2.2, lambda figure: _graphs(figure, chart, lines, X, y))] * chart.is_flat
+
+    def draw(figure: SubFigure) -> None:
+        axes, handles = figure.subplots(), chart.key()
+        if chart.is_flat:
+            chart.bands(axes, {"hypothesis\nand sample": chart.predictions[0]})
+        else:
+            chart.paint(axes, chart.predictions[0])
+            axes.set(box_aspect=1, title="the hypothesis, and the sample")
+        chart.dots(axes, X, y, 45 if len(y) < 100 else 12)
+        if len(forged):
+            chart.mark(axes, forged, _CROSS)
+            handles.append(Line2D([], [], label="changed by Nature", **_CROSS))
+        if support:
+            chosen, drawn, wrong = telling_points(scene, _MOST_POINTS)
+            missed, few = chosen[drawn[chosen] == 0], wrong.sum() < 30
+            hollow: dict[str, Any] = {"facecolors": "white", "linewidths": 1.4, "clip_on": False}
+            edges = chart.colours(support["y"][missed])
+            axes.scatter(
+                *chart.places(support["x"][missed]), 30, edgecolors=edges, zorder=2.5, **hollow
+            )
+            chart.mark(
+                axes,
+                support["x"][chosen[wrong[chosen]]],
+                _RING | ({} if few else {"ms": 8, "mew": 0.8}),
+            )
+            handles.append(
+                Line2D([], [], marker="o", ls="", color=QUIET, mfc="w", label="never drawn")
+            )
+            handles.append(Line2D([], [], label="misjudged", **_RING))
+        if chart.is_flat:
+            legend(figure, handles=handles)
+        else:
+            axes.legend(
+                handles=handles, loc="center left", bbox_to_anchor=(1.05, 0.5), labelspacing=0.8
+            )
+
+    return [Row(1.75 if chart.is_flat else 3.0, draw)]
+
+
+def _graphs(figure: SubFigure, chart: _Map, lines: Mapping[str, Array], X: Array, y: Array) -> None:
+    axes, shown = figure.subplots(), list(lines.items())[:: -(-len(lines) // 3)]
+    shown[-1] = list(lines.items())[-1]
+    for i, (name, values) in enumerate(shown, 1):
+        axes.plot(chart.axes[0], values, color=LEARNER, alpha=i / len(shown), label=name)
+    axes.plot(X[:_MOST_POINTS, 0], y[:_MOST_POINTS], "o", color=NATURE, ms=4, label="examples")
+    axes.set(xlabel="x", ylabel="label and prediction")
+    legend(axes)

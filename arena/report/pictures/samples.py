@@ -1,0 +1,136 @@
+"""A distribution beside a sample of it, and what the learner made of the sample."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+
+from arena.model.numbers import Array
+from arena.model.showing import show_vector
+from arena.protocols.trials import short, telling_points
+from arena.report.pictures.sheet import LEARNER, NATURE, QUIET, WRONG, Row, legend
+
+_MOST_BARS = 9
+_MOST_CELLS = 200
+"""Past this many, neighbouring cells are summed."""
+_MOST_ITEMS = 2000
+_FAR = 8
+"""Items this many times further out than the distribution's own get a second panel."""
+
+
+def support(scene: Mapping[str, Any]) -> Row:
+    """A bar for each of the points that tell most. The risk is made of the red ones."""
+    points, (chosen, drawn, wrong) = scene["support"], telling_points(scene, _MOST_BARS)
+    names, bars = [], []
+    for i in chosen:
+        names.append(f"{show_vector(points['x'][i])[:28]} → {short(points['y'][i])}")
+        seen = f"{drawn[i]:,}× in the sample" if drawn[i] else "never drawn"
+        words = f"{seen}; it says {short(points['prediction'][i])}"
+        bars.append((points["weight"][i], wrong[i], words))
+    for is_wrong in True, False:
+        rest = (wrong == is_wrong) & ~np.isin(np.arange(len(wrong)), chosen)
+        if rest.any():
+            names.append(f"{rest.sum():,} more")
+            bars.append((points["weight"][rest].sum(), is_wrong, f"{drawn[rest].sum():,} drawn"))
+
+    def draw(figure: SubFigure) -> None:
+        axes, (weights, errs, words) = figure.subplots(), zip(*bars, strict=True)
+        drawn = axes.barh(range(len(bars)), weights, color=[WRONG if e else QUIET for e in errs])
+        labels = [f"{short(weight)}: {each}" for weight, each in zip(weights, words, strict=True)]
+        axes.bar_label(drawn, labels, padding=4, size=8)
+        axes.set_yticks(range(len(bars)), names, size=8)
+        axes.set(xlim=(0, 1.9 * max(weights)), ylim=(len(bars) - 0.4, -0.6), xticks=[])
+        axes.set_title("The probability of each example; in red where the hypothesis is wrong")
+        axes.spines.bottom.set_visible(False)
+        axes.grid(False)
+
+    return Row(0.45 + 0.21 * len(bars), draw)
+
+
+def cells(columns: Mapping[str, Array]) -> Row:
+    prefixes = [each for each in ("", "second ") if f"{each}count" in columns]
+    size = math.ceil(len(columns["cell"]) / _MOST_CELLS)
+    starts = columns["cell"][::size]
+    sums = {name: np.add.reduceat(each, starts) for name, each in columns.items()}
+    edges = np.r_[starts, len(columns["cell"])] - 0.5
+    at = (edges[1:] + edges[:-1]) / 2
+
+    def draw(figure: SubFigure) -> None:
+        grid = figure.subplots(len(prefixes), sharex=True, sharey=True, squeeze=False)[:, 0]
+        for axes, prefix in zip(grid, prefixes, strict=True):
+            p, m = sums[f"{prefix}probability"], max(1, sums[f"{prefix}count"].sum())
+            shares, forged = sums[f"{prefix}count"] / m, sums.get(f"{prefix}forged", 0 * p) / m
+            axes.bar(at, shares, 0.7 * size, color=NATURE, label=f"{prefix}sample of {m:,}")
+            if forged.any():
+                label = "put in by Nature"
+                axes.bar(at, forged, 0.7 * size, shares - forged, color="k", alpha=0.6, label=label)
+            axes.stairs(p, edges, baseline=None, color="k", lw=1.3, label=f"{prefix}distribution")
+            if "estimate" in sums:
+                axes.plot(at, sums["estimate"], "o", color=LEARNER, ms=4, label="estimate")
+                axes.vlines(at, p, sums["estimate"], WRONG, lw=1.3, label="error")
+            axes.set_ylabel("probability")
+            legend(axes, 5)
+        grid[-1].set_xlabel("cell" + f" (summed {size:,} at a time)" * (size > 1))
+        grid[-1].xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
+
+    return Row(0.6 + 1.4 * len(prefixes), draw)
+
+
+def items(found: Mapping[str, Array], answer: Any) -> list[Row]:
+    """Of more than two entries, the plane in which the answer lies furthest from the middle."""
+    sample, typical, forged = found["sample"], found["typical"], found["forged"]
+    if sample.ndim != 2 or sample.dtype.kind not in "biuf" or not sample.size:
+        return []
+    d, middle = sample.shape[1], typical.mean(axis=0)
+    is_point = isinstance(answer, np.ndarray | float) and np.size(answer) == d
+    said = np.reshape(answer, (1, d)) if is_point else np.zeros((0, d))
+    names, basis = ("item[0]", "item[1]"), np.eye(d, 2)
+    if d > 2 and is_point:
+        basis = np.linalg.qr(np.c_[said[0] - middle, np.ones(d)])[0]
+        names = "along the line to the answer", "across it"
+    dot: dict[str, Any] = {"marker": "o", "ls": "", "ms": 4, "mew": 0}
+    layers: list[tuple[str, Array, dict[str, Any]]] = [
+        ("the distribution", typical, dot | {"color": QUIET, "alpha": 0.3}),
+        (f"{(~forged).sum():,} drawn", sample[~forged], dot | {"color": NATURE}),
+        (
+            f"{forged.sum():,} put in by Nature",
+            sample[forged],
+            dot | {"color": WRONG, "marker": "X", "ms": 8},
+        ),
+        ("the learner's answer", said, dot | {"color": LEARNER, "marker": "*", "ms": 14}),
+    ]
+    layers = [(n, each[:_MOST_ITEMS] @ basis, style) for n, each, style in layers if len(each)]
+    centre = middle @ basis
+    near = 1.2 * np.abs(layers[0][1] - centre).max()
+    is_far = 0 < _FAR * near < max(np.abs(each - centre).max() for _, each, _ in layers)
+
+    def panel(axes: Axes) -> None:
+        for row, (name, points, style) in enumerate(layers):
+            # Equal items would hide each other on a line.
+            spread = np.linspace(-0.3, 0.3, len(points)) * (len(points) > 1)
+            axes.plot(points[:, 0], points[:, 1] if d > 1 else row + spread, label=name, **style)
+        axes.set(xlabel=names[0], ylabel=names[1])
+        if d == 1:
+            axes.axvline(centre[0], color=QUIET, ls="--", lw=1, label="the distribution's middle")
+            axes.set(xlabel="item", ylabel="", yticks=[], ylim=(len(layers) - 0.5, -0.5))
+
+    def draw(figure: SubFigure) -> None:
+        grid = figure.subplots(1, 1 + is_far, squeeze=False)[0]
+        for axes in grid:
+            panel(axes)
+        if is_far:
+            grid[0].set_title("everything")
+            grid[1].set(
+                title="close to the distribution", xlim=(centre[0] - near, centre[0] + near)
+            )
+            if d > 1:
+                grid[1].set_ylim(centre[1] - near, centre[1] + near)
+        legend(figure, handles=grid[0].get_legend_handles_labels()[0])
+
+    return [Row(2.9 if d > 1 else 2.1, draw)]
