@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import attrs
 
+from arena.analyses.shattering import witnesses
 from arena.model.concepts import ConceptClass
 from arena.model.errors import UsageError
 from arena.model.records import Params
@@ -19,6 +20,10 @@ class Dimensions:
     size: int
     vc: int
     littlestone: int
+    shattered: str = attrs.field(default="", eq=False, repr=False, metadata={"json": False})
+    """In words, `vc` points that the class labels in every way. Empty if it was not listed."""
+    mistake_tree: str = attrs.field(default="", eq=False, repr=False, metadata={"json": False})
+    """Likewise, the top of a mistake tree of depth `littlestone`."""
 
 
 @reporting_rules()
@@ -36,4 +41,5 @@ def dimensions(problem: object, *, params: Params | None = None) -> Dimensions:
         size=built.size,
         vc=built.vc,
         littlestone=built.littlestone,
+        **witnesses(built),
     )

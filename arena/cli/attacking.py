@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from arena.claims.verdicts import EXIT_CODES
 from arena.cli import options as opt
 from arena.cli.output import Answer, progress_bar
+from arena.cli.plotting import check_plot, write_plots
 from arena.data.structuring import prepare_folder
 from arena.model.errors import UsageError
 from arena.players.plugins import expanded
+from arena.report.regressions import pytest_source
 from arena.report.spreadsheets import write_grades
 from arena.runtime.workers import DEFAULT_TIMEOUT
 from arena.search import fuzzing
@@ -48,6 +50,7 @@ def fuzz(
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a row for each result.")
     ] = None,
+    plot: opt.Plot = None,
     jobs: opt.Jobs = None,
     compiled: opt.Compiled = False,
     as_is: opt.AsIs = False,
@@ -55,6 +58,7 @@ def fuzz(
     json: opt.Json = False,
 ) -> Answer:
     """Attack claims. Several learners give a grading table."""
+    check_plot(plot)
     if csv:
         prepare_folder(csv.parent)
         if csv.is_dir():
@@ -82,6 +86,7 @@ def fuzz(
         )
     if csv:
         write_grades(csv, findings)
+    write_plots(plot, [each.plot for each in findings if each.match])
     document = {"verdict": findings.verdict, "results": findings.results}
     return Answer(document, str(findings), EXIT_CODES[findings.verdict])
 
@@ -91,19 +96,25 @@ def replay(
     learner: Annotated[str | None, typer.Option(help="A mended learner to replay it on.")] = None,
     problem: opt.MaybeProblem = None,
     option: opt.Options = None,
+    plot: opt.Plot = None,
+    test: Annotated[
+        bool,
+        typer.Option("--test", help="Print a pytest function that holds it, and play nothing."),
+    ] = False,
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     as_is: opt.AsIs = False,
     bind: opt.Bind = None,
     json: opt.Json = False,
 ) -> Answer:
     """Play a counterexample again. This runs the Python code that the file names."""
-    result = fuzzing.replay(
-        file,
-        learner=learner,
-        problem=problem,
-        options=opt.options(option),
-        timeout=timeout,
-        as_is=as_is,
-        bind=opt.pairs(bind, "--bind"),
-    )
+    check_plot(plot)
+    changes: dict[str, Any] = {"learner": learner, "problem": problem}
+    changes |= {"options": opt.options(option), "as_is": as_is, "bind": opt.pairs(bind, "--bind")}
+    if test:
+        if plot:
+            raise UsageError("--test plays nothing, so there is nothing for --plot to draw.")
+        source = pytest_source(file, changes | {"timeout": timeout != DEFAULT_TIMEOUT and timeout})
+        return Answer({"test": source}, source)
+    result = fuzzing.replay(file, timeout=timeout, **changes)
+    write_plots(plot, [result.plot] if result.match else [])
     return Answer(result, str(result), EXIT_CODES[result.verdict])

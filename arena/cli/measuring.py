@@ -10,7 +10,7 @@ import typer
 from arena.analyses import complexity
 from arena.analyses import worst as solver
 from arena.analyses.dimensions import dimensions
-from arena.claims.display import table
+from arena.claims.display import harmless, table
 from arena.claims.parameters import show_params
 from arena.cli import options as opt
 from arena.cli.output import Answer, progress_bar
@@ -69,7 +69,12 @@ def dims(problem: opt.Problem, param: opt.Parameters = None, json: opt.Json = Fa
     """Compute a class's size, VC dimension and Littlestone dimension."""
     found = [dimensions(problem, params=point) for point in _points(problem, param)]
     rows = [(show_params(d.params), f"{d.size:,}", str(d.vc), str(d.littlestone)) for d in found]
-    return Answer(_document(found), table((problem, "size", "VC", "Littlestone"), rows))
+    lines, only = [table((problem, "size", "VC", "Littlestone"), rows)], found[0]
+    if len(found) == 1 and only.shattered:
+        lines += [f"\nA shattered set: {only.shattered}"]
+    if len(found) == 1 and only.mistake_tree:
+        lines += ["\nA mistake tree, with a concept that fits at each leaf:", only.mistake_tree]
+    return Answer(_document(found), "\n".join(map(harmless, lines)))
 
 
 def samples(

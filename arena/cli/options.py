@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -49,6 +50,9 @@ AsIs = Annotated[
 Bind = Annotated[
     list[str] | None,
     typer.Option(metavar="KEY=VALUE", help="Settle part of that by hand, as in update=train."),
+]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also draw it, as .png, .pdf or .svg.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 

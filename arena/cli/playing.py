@@ -2,27 +2,57 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+import contextlib
+import functools
+import io
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from arena.claims.verdicts import Story
 from arena.cli import options as opt
 from arena.cli.output import Answer
+from arena.cli.plotting import check_plot, write_plots
 from arena.data.reading import Reading
+from arena.model.errors import UsageError
+from arena.model.records import Match, pictures
 from arena.players.calls import reporting_rules
 from arena.players.plugins import Plugin
 from arena.protocols.recorded import DataJob
+from arena.protocols.setups import Setup
 from arena.report.documents import plain
-from arena.report.matches import LISTED_NUMBERS, data_document, describe_match, match_document
+from arena.report.matches import LISTED_NUMBERS, describe_match, match_document
 from arena.runtime import compiled as numba
 from arena.runtime.workers import DATA_TIMEOUT, DEFAULT_TIMEOUT, WorkerPool
-from arena.search import playing
+from arena.search import database, playing
+from arena.search.jobs import Counterexample
+from arena.search.replay import match_in, trials_of
+from arena.search.showing import portable_match, with_pictured_scene
+
+_MOST_ROWS = 10_000
+"""A table is laid out at a few thousand rows a second."""
+
+
+class _Wanted(NamedTuple):
+    table: bool
+    every_round: bool
+    picture: bool
+
+
+class _Played(NamedTuple):
+    """What leaves the worker. The match comes only for a picture."""
+
+    document: dict[str, Any]
+    story: Story
+    match: Match | None
 
 
 def play(
     learner: opt.Learner,
-    nature: Annotated[str | None, typer.Argument(help="Named as a learner is.")] = None,
+    nature: Annotated[
+        str | None, typer.Argument(help="Named as a learner is; or a counterexample's file.")
+    ] = None,
     problem: opt.MaybeProblem = None,
     param: opt.Parameters = None,
     option: opt.Options = None,
@@ -50,6 +80,10 @@ def play(
     holdout: Annotated[
         float, typer.Option(metavar="FRACTION", help="Rows to keep back for a test error.")
     ] = 0.0,
+    every_round: Annotated[
+        bool, typer.Option("--every-round", help="Leave no round out of the table.")
+    ] = False,
+    plot: opt.Plot = None,
     seed: opt.Seed = 0,
     timeout: Annotated[
         float | None,
@@ -62,14 +96,18 @@ def play(
     bind: opt.Bind = None,
     json: opt.Json = False,
 ) -> Answer:
-    """Play one match, against a Nature or a data file."""
+    """Play one match, against a Nature, a counterexample or a data file."""
     params, options = opt.pairs(param), opt.options(option)
     reading = Reading(
         source=data, label=label, text=text, positive=positive, drop=drop, header=header
     )
     playing.check_opponent(nature, problem, reading, holdout)
+    check_plot(plot)
+    wanted = _Wanted(table=not json, every_round=every_round, picture=plot is not None)
     plugin = Plugin.of("learner", learner).as_it_is(as_is, opt.pairs(bind, "--bind"))
     if data is not None:
+        if every_round:
+            raise UsageError("--data prints no table of rounds. arena.play(…).table() has them.")
         job = DataJob(
             learner=Plugin.of("learner", plugin, options),
             reading=reading,
@@ -78,28 +116,76 @@ def play(
             protocol=protocol,
             holdout=holdout,
             seed=seed,
+            transcript=wanted.picture,
             prepare=numba.compiled if compiled else None,
         )
-        with WorkerPool(1, DATA_TIMEOUT if timeout is None else timeout, quiet=False) as pool:
-            document = pool.run(data_document, job)
-        return Answer(document, describe_match(f"{learner} on {data}", document, Story()))
-    players = plugin, Plugin.of("nature", nature)
-    arguments = {"problem": Plugin.of("problem", problem), "params": params, "options": options}
-    arguments |= {"protocol": protocol, "compiled": compiled}
-    with WorkerPool(1, DEFAULT_TIMEOUT if timeout is None else timeout, quiet=False) as pool:
-        document, story = pool.run(_played, players, arguments, seed)
-    return Answer(
-        document, describe_match(f"{learner} against {nature} on {problem}", document, story)
-    )
+        title, work = f"{learner} on {data}", functools.partial(_on_data, job, wanted)
+    elif database.names_one(nature):
+        example = playing.counterexample(nature, plugin, problem, params, options, protocol)
+        title = f"{learner} against {nature} on {example.problem.name}"
+        work = functools.partial(_on_counterexample, example, wanted)
+    else:
+        players = plugin, Plugin.of("nature", nature)
+        arguments = *players, Plugin.of("problem", problem), params, options, protocol, compiled
+        title = f"{learner} against {nature} on {problem}"
+        work = functools.partial(_against_nature, arguments, seed, wanted)
+    usual = DEFAULT_TIMEOUT if data is None else DATA_TIMEOUT
+    with WorkerPool(1, usual if timeout is None else timeout, quiet=False) as pool:
+        played = pool.run(work, False)
+    # A worker has no terminal, and a person needs longer than its timeout.
+    document, story, match = played or work(True)
+    write_plots(plot, [lambda: pictures().of_match(match, title)])
+    return Answer(document, describe_match(title, document, story))
+
+
+def _played(match: Match, keys: Mapping[str, Any], story: Story, wanted: _Wanted) -> _Played:
+    drawn = portable_match(with_pictured_scene(match)) if wanted.picture else None
+    return _Played(match_document(match) | plain(keys), story, drawn)
 
 
 @reporting_rules()
-def _played(
-    players: tuple[Plugin, Plugin], arguments: dict[str, Any], seed: int
-) -> tuple[dict[str, Any], Story]:
-    pairing = playing.pair(*players, **arguments)
-    setup = pairing.setup
-    numbers = setup.params.get("T", 0) * getattr(getattr(setup.problem, "domain", None), "d", 1)
-    match = pairing.play(seed, transcript=numbers <= LISTED_NUMBERS)
-    moves, story = setup.tabulate(match)
-    return match_document(match) | plain(moves), story
+def _on_data(job: DataJob, wanted: _Wanted, at_terminal: bool) -> _Played:
+    played = job.play()
+    about = {"rows": played.rows, "features": played.features, "labels": played.labels}
+    return _played(played.match, about, Story(), wanted)
+
+
+@reporting_rules()
+def _against_nature(
+    arguments: tuple[Any, ...], seed: int, wanted: _Wanted, at_terminal: bool
+) -> Any:
+    """None if a person plays, and this process has no terminal."""
+    setup = (pairing := playing.pair(*arguments)).setup
+    if setup.is_interactive and not at_terminal:
+        return None
+    _check_rows(rounds := setup.params.get("T", 0) * setup.has_rounds, wanted)
+    numbers = rounds * getattr(getattr(setup.problem, "domain", None), "d", 1)
+    match = pairing.play(seed, transcript=numbers <= LISTED_NUMBERS or wanted.every_round)
+    return _told(setup, match, pairing.sides(seed)[1], wanted)
+
+
+@reporting_rules()
+def _on_counterexample(example: Counterexample, wanted: _Wanted, at_terminal: bool) -> Any:
+    trials = trials_of(example)
+    if (setup := trials.target.setup).is_interactive and not at_terminal:
+        return None
+    match, seed = match_in(trials, example)
+    _check_rows(len(match.transcript or ()) * setup.has_rounds, wanted)
+    return _told(setup, match, seed, wanted)
+
+
+def _check_rows(rounds: int, wanted: _Wanted) -> None:
+    if wanted.every_round and rounds > _MOST_ROWS:
+        raise UsageError(
+            f"--every-round shows at most {_MOST_ROWS:,} rounds, and the match has {rounds:,}. "
+            "arena.play(…).table() has them all."
+        )
+
+
+def _told(setup: Setup, match: Match, seed: int, wanted: _Wanted) -> _Played:
+    keys, story = setup.tabulate(match)
+    # The learner plays again to be watched, and has printed what it prints already.
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        if wanted.table:
+            story = setup.retell(match, seed, every=wanted.every_round)
+        return _played(match, keys, story, wanted)

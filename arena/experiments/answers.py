@@ -41,7 +41,7 @@ def settle(
             results[i] = stored
     waiting = [(i, task) for i, task in tasks.items() if i not in results]
     for done, (i, task, standing) in enumerate(pool.map(attempt, waiting), 1):
-        results[i] = standing
+        results[i] = standing = _drawn(standing)
         # A fault or an error is tried again, since a longer timeout may mend it.
         if standing.verdict in ("not-refuted", "refuted", "played"):
             store.keep(task.key, _answer(task, standing))
@@ -49,6 +49,15 @@ def settle(
         if progress:
             progress(done, len(waiting))
     return tuple(results[i] for i in range(len(work)))
+
+
+def _drawn(standing: Standing) -> Standing:
+    """The picture goes beside the counterexample's file, where the report looks for it."""
+    if standing.match and standing.counterexample:
+        from arena.report.pictures.sheet import save
+
+        save(standing.plot(), standing.counterexample.with_suffix(".png"))
+    return attrs.evolve(standing, match=None)
 
 
 def _answer(task: Task, standing: Standing) -> object:

@@ -7,7 +7,8 @@ A scene holds only arrays, numbers and text, so that it can leave a worker.
 | `claim` | The claim's text |
 | `sides` | `value` and `bound` by `round`, and their `texts`. Of `P[...]`, the event's two sides |
 | `trials` | For a claim about many trials, what its quantity came to in some of them |
-| `answers` | Which of a Protocol's names are the learner's |
+| `is_refuted` | Whether what is past the bound is to be marked as a violation |
+| `answers`, `opening` | Which of a Protocol's names are the learner's; its `start` in words |
 | `regions` | A grid's `axes`; `predictions` on it, by the rounds played; the `target`'s |
 | `support` | A labelled distribution's `x`, `y` and `weight`, and the hypothesis's `prediction` |
 | `sample` | The `x` and `y` that were fitted, and which of them are `forged` |

@@ -356,8 +356,11 @@ class Setup:
         return attrs.evolve(match, scene=self._scene(referee), answer=referee.answer)
 
     def _scene(self, referee: Referee) -> dict[str, Any]:
-        events = (event for each in referee.events or () for event in each)
-        return {"answers": {name for kind, name, _, _ in events if kind in ("answer", "query")}}
+        rounds = referee.events or [[]]
+        names = {event[1] for each in rounds for event in each if event[0] in ("answer", "query")}
+        lines = stories.lines_of(rounds[0])
+        words = {n: ", ".join(line[n] for line in lines if n in line) for n in by_name(rounds[0])}
+        return {"answers": names, "opening": words}
 
     def _whole_match(self, referee: Referee, transcript: bool) -> Match:
         with self._blaming(None):

@@ -12,8 +12,6 @@ from arena.claims.parameters import show_params
 from arena.claims.verdicts import Story, describe_story
 from arena.model.records import Match
 from arena.model.showing import number
-from arena.players.calls import reporting_rules
-from arena.protocols.recorded import DataJob
 from arena.report.documents import plain
 
 LISTED_NUMBERS = 100_000
@@ -34,13 +32,6 @@ def match_document(match: Match) -> dict[str, Any]:
     if isinstance(match.answer, np.ndarray) and match.answer.size <= LISTED_NUMBERS:
         document["estimate"] = match.answer
     return dict(plain(document))
-
-
-@reporting_rules()
-def data_document(job: DataJob) -> dict[str, Any]:
-    played = job.play()
-    about = {"rows": played.rows, "features": played.features, "labels": played.labels}
-    return match_document(played.match) | about
 
 
 def describe_match(title: str, document: Mapping[str, Any], story: Story) -> str:

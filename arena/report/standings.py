@@ -53,6 +53,6 @@ class Standing(Result):
         found = attrs.asdict(
             result, recurse=False, filter=lambda f, _: f.metadata.get("json", True)
         )
-        found.update(learner=self.learner, notes=self.notes + result.notes)
+        found.update(learner=self.learner, match=result.match, notes=self.notes + result.notes)
         near = result.coverage if result.verdict == "not-refuted" else None
         return attrs.evolve(self, **found, closest=near.closest if near else None)

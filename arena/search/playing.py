@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from arena.data.reading import Reading
-from arena.model.errors import UsageError
+from arena.model.errors import Unfit, UsageError
 from arena.model.records import Match, Params
 from arena.players.calls import reporting_rules
 from arena.players.constructors import Loaded, Options, Rules, reject_unused, split_options
@@ -20,6 +20,7 @@ from arena.runtime import compiled as numba
 from arena.runtime.pairing import Pairing
 from arena.runtime.workers import WorkerPool
 from arena.search import database
+from arena.search.jobs import Counterexample
 from arena.search.replay import play_again
 from arena.search.showing import portable_match
 
@@ -66,9 +67,7 @@ def play(
     learner = Plugin.of("learner", learner).as_it_is(as_is, bind)
     rules = None if problem is None else Plugin.of("problem", problem)
     if database.names_one(nature):
-        if params or protocol:
-            raise UsageError("A counterexample brings its own parameters and protocol.")
-        example = database.find(nature, learner, rules, options)
+        example = counterexample(nature, learner, rules, params, options, protocol)
         match = functools.partial(play_again, example)
     elif data is None:
         players = learner, Plugin.of("nature", nature)
@@ -91,6 +90,20 @@ def play(
         return match()
     with WorkerPool(1, timeout, quiet=False) as pool:
         return pool.run(_portable, match)
+
+
+def counterexample(
+    nature: object,
+    learner: Plugin,
+    problem: object,
+    params: Params | None,
+    options: Options | None,
+    protocol: str | None,
+) -> Counterexample:
+    if params or protocol:
+        raise UsageError("A counterexample brings its own parameters and protocol.")
+    rules = None if problem is None else Plugin.of("problem", problem)
+    return database.find(nature, learner, rules, options)
 
 
 def check_opponent(nature: object, problem: object, reading: Reading, holdout: float) -> None:
@@ -139,4 +152,9 @@ def pair(
     reject_unused(grid.names, used.union(("T", "m"), *(r.reads for r in roles_of(rules).values())))
     pairing = Pairing.of(first, second, rules, grid, protocol, compiled)
     reject_unused(grid.names, used.union(pairing.setup.role.reads))
+    if pairing.setup.is_interactive and pairing.style == "general":
+        raise Unfit(
+            f"{second.name} may rehearse or take back its moves, and {first.name} would have to "
+            "answer again each time. Take a Nature that is made for labelled examples."
+        )
     return pairing

@@ -64,15 +64,25 @@ def rerun(example: Counterexample) -> Result:
 @reporting_rules()
 def play_again(example: Counterexample) -> Match:
     """In this process, so that a debugger can stop in it. Of many trials, a failing one."""
+    return match_in(trials_of(example), example)[0]
+
+
+def trials_of(example: Counterexample) -> Trials:
     search = Search(example.job)
     target = search.target(search.space.grid.only_point())
-    trials, seed = Trials(search, target, search.case_of(example, target)), example.seed
+    return Trials(search, target, search.case_of(example, target))
+
+
+def match_in(trials: Trials, example: Counterexample) -> tuple[Match, int]:
+    """With the seed of its coins."""
+    target, seed = trials.target, example.seed
     try:
-        if example.trials and search.is_average:
+        if example.trials and isinstance(target.statement, OnAverage):
             values = list(itertools.islice(trials.observations(seed), min(example.trials, _SHOWN)))
-            return match_of(target, *failing_trial(trials, seed, values))
-        script = trials.case if isinstance(trials.case, Script) else trials.play(seed).script
-        return match_of(target, script, seed)
+            script, seed = failing_trial(trials, seed, values)
+        else:
+            script = trials.case if isinstance(trials.case, Script) else trials.play(seed).script
+        return match_of(target, script, seed), seed
     except Found as found:
         assert found.fault is not None
         raise found.fault from found.fault.__cause__

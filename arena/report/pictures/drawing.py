@@ -31,12 +31,13 @@ def of_result(result: Result) -> Figure:
         raise UsageError(f"There is no match to draw: {result.verdict}. {result.message}")
     word = result.verdict.replace("-", " ").capitalize()
     title = f"{word}:  {formula(result.claim)}" if result.claim else word
-    message = result.message.removesuffix(", replayed in a fresh process")
-    lines = [
-        f"{result.learner} on {result.problem}{' ' if result.blame is None else '. '}{message}"
-    ]
+    lines = [f"{result.learner} on {result.problem}"]
     if result.blame:
-        lines.append("Drawn up to the round before the fault.")
+        lines += [result.message, "The match is drawn up to the round before the fault."]
+    elif "trials" in result.match._scene:
+        lines[0] += f" at {show_params(result.params)}"
+    else:
+        lines[0] += f", {result.message.removesuffix(', replayed in a fresh process')}"
     scene = {**result.match._scene, "is_refuted": result.verdict == "refuted"}
     return _drawn(attrs.evolve(result.match, scene=scene), title, lines, result.evidence)
 
@@ -57,21 +58,14 @@ def _drawn(match: Match, title: str, lines: list[str], found: Evidence | None) -
     scene = match._scene
     words, opening = rounds.opening(match, scene)
     rows = [*_summary(match, found), *opening, *_rows(match, scene)]
-    said = [f"the learner {scene['decision']}"] if "decision" in scene else []
-    if match.witness is not None:
-        kind = (
-            "Nature plays"
-            if "cells" in scene
-            else "Comparator:"
-            if "regret" in match.measures
-            else "Target:"
-        )
-        words.insert(0, f"{kind} {_rounded(str(match.witness))}")
+    if match.witness is not None and "cells" not in scene:
+        kind = "comparator" if "regret" in match.measures else "target"
+        words.insert(0, f"{kind}: {_rounded(str(match.witness))}")
     if "trials" in scene:
-        words.append(f"One of the trials is drawn, in which {'; '.join([*said, outcome(match)])}.")
-    elif not match.curves and "audit" not in scene:
-        words.append("; ".join([*said, outcome(match)]))
-    return arrange(title, [*lines, *words[:_MOST_LINES]], rows)
+        words.append(f"First the trials together, and then one of them, with {outcome(match)}.")
+    elif not match.curves and not {"audit", "sides"} & scene.keys():
+        words.append(outcome(match))
+    return arrange(title, [*lines, *words[-_MOST_LINES:]], rows)
 
 
 def _rounded(text: str) -> str:
@@ -99,7 +93,8 @@ def _rows(match: Match, scene: Mapping[str, Any]) -> Iterator[Row]:
         if "regions" in scene and isinstance(match.transcript, Transcript):
             yield from regions.stages(scene["regions"], match.transcript)
     elif "cells" in scene:
-        yield samples.cells(scene["cells"])
+        said = f"Nature's choice: {match.witness}. The learner {scene.get('decision')}."
+        yield samples.cells(scene["cells"], said * ("decision" in scene))
     elif "items" in scene:
         yield from samples.items(scene["items"], match.answer)
     else:

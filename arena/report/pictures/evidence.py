@@ -33,7 +33,7 @@ def against_bound(
 
     def draw(figure: SubFigure) -> None:
         axes = figure.subplots()
-        if not np.isin(finite, (0, 1)).all():
+        if not np.isin(finite.round(6), (0, 1)).all():
             counts, edges = np.histogram(finite, _bins(finite, bound))
             axes.stairs(
                 counts / counts.max(), edges, fill=True, color=QUIET, alpha=0.4, label="trials"
@@ -47,7 +47,7 @@ def against_bound(
             left, right = axes.get_xlim()
             low, high = evidence.interval
             ends = low if math.isfinite(low) else left, high if math.isfinite(high) else right
-            label = f"interval, {short(low)} to {short(high)}"
+            label = f"{short(low)} to {short(high)}, at α = {evidence.alpha:.2g}"
             axes.plot(ends, (0.5, 0.5), color=LEARNER, label=label)
         axes.set(ylim=(0, 1.05), yticks=[])
         axes.spines.left.set_visible(False)

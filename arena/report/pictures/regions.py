@@ -22,7 +22,7 @@ _TINT = 0.25
 _MOST_POINTS = 2000
 """More would only cover each other."""
 _RING: dict[str, Any] = {"marker": "o", "ls": "", "mfc": "none", "mec": WRONG, "mew": 1.6, "ms": 13}
-_CROSS: dict[str, Any] = {"marker": "x", "ls": "", "color": "black", "ms": 7, "mew": 1.2}
+_CROSS: dict[str, Any] = {"marker": "X", "ls": "", "mfc": "white", "mec": "black", "ms": 8}
 _DASHES: dict[str, Any] = {"color": "black", "ls": "--", "lw": 1}
 
 
@@ -52,6 +52,9 @@ class _Map:
             _edges(self.axes[0]), across, np.ma.atleast_2d(codes.T), cmap=tints, **options
         )
         axes.grid(False)
+        if not self.is_flat and (known := np.isfinite(values)).any():
+            x, y = (_edges(axis[known.any(axis=1 - j)]) for j, axis in enumerate(self.axes))
+            axes.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
         if not self.is_flat and self.target is not None:
             for label in np.unique(self.target[np.isfinite(self.target)])[1:]:
                 side = np.ma.masked_where(np.isnan(self.target), 1.0 * (self.target == label))
@@ -64,7 +67,7 @@ class _Map:
         axes.set_yticks(range(len(rows)), list(rows))
         axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="x")
 
-    def places(self, X: Array, row: int = 0) -> tuple[Array, Array]:
+    def places(self, X: Array, row: float = 0) -> tuple[Array, Array]:
         return X[:, 0], np.full(len(X), row) if self.is_flat else X[:, 1]
 
     def dots(self, axes: Axes, X: Array, y: Array, sizes: Any, row: int = 0) -> None:
@@ -121,7 +124,7 @@ def fit(scene: Mapping[str, Any]) -> list[Row]:
     """The hypothesis, with the sample and the points of the distribution that it gets wrong."""
     sample, support = scene["sample"], scene.get("support")
     X, y = sample["x"][:_MOST_POINTS], sample["y"][:_MOST_POINTS]
-    forged = X[sample.get("forged", np.zeros(len(y), bool))[:_MOST_POINTS]]
+    forged = sample.get("forged", np.zeros(len(y), bool))[:_MOST_POINTS]
     chart = _Map(scene["regions"], np.r_[y, support["y"]] if support else y)
     if chart.is_real:
         lines = {"hypothesis": chart.predictions[0]}
@@ -134,10 +137,11 @@ def fit(scene: Mapping[str, Any]) -> list[Row]:
         else:
             chart.paint(axes, chart.predictions[0])
             axes.set(box_aspect=1, title="the hypothesis, and the sample")
-        chart.dots(axes, X, y, 45 if len(y) < 100 else 12)
-        if len(forged):
-            chart.mark(axes, forged, _CROSS)
-            handles.append(Line2D([], [], label="changed by Nature", **_CROSS))
+        chart.dots(axes, X[~forged], y[~forged], 45 if len(y) < 100 else 12)
+        if forged.any():
+            places, colours = chart.places(X[forged], -0.27), chart.colours(y[forged])
+            axes.scatter(*places, 60, colours, marker="X", edgecolors="k", lw=0.6, zorder=5)
+            handles.append(Line2D([], [], label="put in by Nature", **_CROSS))
         if support:
             chosen, drawn, wrong = telling_points(scene, _MOST_POINTS)
             missed, few = chosen[drawn[chosen] == 0], wrong.sum() < 30

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from matplotlib.figure import SubFigure
 
 from arena.model.numbers import Array
 from arena.model.records import Match, Transcript
-from arena.model.showing import show_value
+from arena.protocols.stories import cell
 from arena.protocols.trials import short
 from arena.report.pictures.sheet import LEARNER, NATURE, QUIET, WRONG, Row, legend
 from arena.report.typesetting import formula, literal, quantity
@@ -58,8 +59,8 @@ def opening(match: Match, scene: Mapping[str, Any]) -> tuple[list[str], list[Row
         if values.size > 2 and len(rows) < _MOST_STRIPS:
             rows.append(Row(1.3, functools.partial(_entries, values, *_whose(name, scene))))
         else:
-            words = value if isinstance(value, str) else show_value(value)
-            lines += f"{name}: {words}".splitlines()[:4]
+            words = scene.get("opening", {}).get(name) or cell(value)
+            lines.append(f"{name}: {'; '.join(words.splitlines())}")
     return lines, rows
 
 
@@ -133,8 +134,41 @@ def _moves(match: Match, scene: Mapping[str, Any]) -> Iterator[Strip]:
         yield 0.95, functools.partial(_labels, played)
     elif played:
         arrays = match.arrays
-        for name in dict.fromkeys(name for each in played for name in each):
-            yield _strip(arrays[name], *_whose(name, scene))
+        columns = {n: arrays[n] for n in dict.fromkeys(name for each in played for name in each)}
+        picks = _picks(columns, match.measures.values())
+        for name, values in columns.items():
+            if name in picks:
+                yield _picked(values, *_whose(name, scene), picks[name], columns[picks[name]])
+            elif name not in picks.values():
+                yield _strip(values, *_whose(name, scene))
+
+
+def _picks(columns: Mapping[str, Array], measures: Collection[float]) -> dict[str, str]:
+    """For a vector, the column that picks the entries which add up to a measure, as an arm does."""
+    found = {}
+    for (name, rows), (other, picks) in itertools.permutations(columns.items(), 2):
+        is_index = picks.ndim == 1 and picks.dtype.kind == "i" and len(picks) <= _MOST_MARKS
+        is_table = rows.ndim == 2 and rows.dtype != object and rows.shape[1] > 1
+        if is_index and is_table and 0 <= picks.min() <= picks.max() < rows.shape[1]:
+            total = rows[np.arange(len(rows)), picks].sum()
+            if total and np.isclose(total, [*measures]).any():
+                found[name] = other
+    return found
+
+
+def _picked(values: Array, label: str, colour: str, name: str, picks: Array) -> Strip:
+    inches, strip = _strip(values, label, colour)
+
+    def draw(axes: Axes) -> None:
+        strip(axes)
+        style: dict[str, Any] = {"color": LEARNER, "mec": "white", "ms": _dot_size(len(picks)) + 2}
+        # The middle of a cell may hold its number.
+        aside = 0.3 * (len(picks) <= _MOST_WRITTEN)
+        at = np.arange(1, len(picks) + 1) - aside
+        axes.plot(at, picks, "o", label=f"picked by {literal(name)}", **style)
+        legend(axes)
+
+    return inches + 0.3, draw
 
 
 def _block(rounds: int) -> int:
@@ -162,7 +196,7 @@ def _strip(values: Array, label: str, colour: str) -> Strip:
 
     def labelled(axes: Axes) -> None:
         draw(axes, values, colour)
-        axes.set_ylabel(label, rotation=0, ha="right", va="center")
+        axes.set_ylabel(label, labelpad=10, rotation=0, ha="right", va="center")
 
     return inches, labelled
 
@@ -209,7 +243,7 @@ def _shades(axes: Axes, values: Array, colour: str) -> None:
 def _words(axes: Axes, values: Array, colour: str) -> None:
     """A level for each of the commonest values, and one for the rest."""
     at = np.arange(0, len(values), _block(len(values)))
-    texts = [", ".join(v if isinstance(v, str) else show_value(v) for v in values[t]) for t in at]
+    texts = [", ".join(map(cell, values[t])) for t in at]
     names, places, counts = np.unique(texts, return_inverse=True, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     levels = np.minimum(order.argsort()[places], _MOST_WORDS - 1)

@@ -53,7 +53,7 @@ def support(scene: Mapping[str, Any]) -> Row:
     return Row(0.45 + 0.21 * len(bars), draw)
 
 
-def cells(columns: Mapping[str, Array]) -> Row:
+def cells(columns: Mapping[str, Array], title: str) -> Row:
     prefixes = [each for each in ("", "second ") if f"{each}count" in columns]
     size = math.ceil(len(columns["cell"]) / _MOST_CELLS)
     starts = columns["cell"][::size]
@@ -69,17 +69,19 @@ def cells(columns: Mapping[str, Array]) -> Row:
             axes.bar(at, shares, 0.7 * size, color=NATURE, label=f"{prefix}sample of {m:,}")
             if forged.any():
                 label = "put in by Nature"
-                axes.bar(at, forged, 0.7 * size, shares - forged, color="k", alpha=0.6, label=label)
+                axes.bar(at, forged, 0.7 * size, shares - forged, color="#555", label=label)
             axes.stairs(p, edges, baseline=None, color="k", lw=1.3, label=f"{prefix}distribution")
             if "estimate" in sums:
                 axes.plot(at, sums["estimate"], "o", color=LEARNER, ms=4, label="estimate")
                 axes.vlines(at, p, sums["estimate"], WRONG, lw=1.3, label="error")
             axes.set_ylabel("probability")
             legend(axes, 5)
+        if title:
+            figure.suptitle(title, size=10, weight="bold")
         grid[-1].set_xlabel("cell" + f" (summed {size:,} at a time)" * (size > 1))
         grid[-1].xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
 
-    return Row(0.6 + 1.4 * len(prefixes), draw)
+    return Row(0.6 + 1.4 * len(prefixes) + 0.3 * bool(title), draw)
 
 
 def items(found: Mapping[str, Array], answer: Any) -> list[Row]:
@@ -117,7 +119,7 @@ def items(found: Mapping[str, Array], answer: Any) -> list[Row]:
             axes.plot(points[:, 0], points[:, 1] if d > 1 else row + spread, label=name, **style)
         axes.set(xlabel=names[0], ylabel=names[1])
         if d == 1:
-            axes.axvline(centre[0], color=QUIET, ls="--", lw=1, label="the distribution's middle")
+            axes.axvline(centre[0], color=QUIET, ls="--", lw=1, label="the mean of the grey draws")
             axes.set(xlabel="item", ylabel="", yticks=[], ylim=(len(layers) - 0.5, -0.5))
 
     def draw(figure: SubFigure) -> None:

@@ -31,7 +31,7 @@ _STYLE: Any = STYLE | {
     "legend.fontsize": 8,
     "axes.titlelocation": "left",
 }
-_WIDTH, _MARGIN, _TITLE, _LINE = 7.0, 0.1, 0.3, 0.165
+_WIDTH, _MARGIN, _TITLE, _LINE = 7.0, 0.1, 0.35, 0.165
 """Inches. A paper's text is about 7 wide."""
 _CHARACTERS = 104
 """On a line of the heading."""

@@ -1,0 +1,43 @@
+"""`--plot FILE`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from arena.claims.display import harmless
+from arena.data.structuring import prepare_folder
+from arena.model.errors import UsageError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SUFFIXES = (".png", ".pdf", ".svg")
+
+
+def check_plot(file: Path | None) -> None:
+    """Before the work, which a wrong name would waste."""
+    if file is None:
+        return
+    if file.is_dir():
+        raise UsageError(f"--plot names a folder, {file}.")
+    if file.suffix.lower() not in _SUFFIXES:
+        raise UsageError(f"--plot takes a file that ends in .png, .pdf or .svg, not {file}.")
+    prepare_folder(file.parent)
+
+
+def write_plots(file: Path | None, plots: Sequence[Callable[[], Figure]]) -> None:
+    """The second goes to NAME-2.png, and so on. What was written is said on standard error."""
+    if file is None:
+        return
+    if not plots:
+        typer.echo(harmless(f"There is no match to draw, so {file} was not written."), err=True)
+    for number, plot in enumerate(plots, 1):
+        from arena.report.pictures.sheet import save
+
+        path = file.with_stem(f"{file.stem}-{number}") if number > 1 else file
+        save(plot(), path)
+        typer.echo(harmless(f"Drawn in {path}."), err=True)
