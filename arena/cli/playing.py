@@ -21,6 +21,7 @@ from arena.players.calls import reporting_rules
 from arena.players.plugins import Plugin
 from arena.protocols.recorded import DataJob
 from arena.protocols.setups import Setup
+from arena.protocols.trials import tell_trial
 from arena.report.documents import plain
 from arena.report.matches import LISTED_NUMBERS, describe_match, match_document
 from arena.runtime import compiled as numba
@@ -171,7 +172,10 @@ def _on_counterexample(example: Counterexample, wanted: _Wanted, at_terminal: bo
         return None
     match, seed = match_in(trials, example)
     _check_rows(len(match.transcript or ()) * setup.has_rounds, wanted)
-    return _told(setup, match, seed, wanted)
+    played = _told(setup, match, seed, wanted)
+    if setup.has_rounds or setup.is_written:
+        return played
+    return played._replace(story=tell_trial(played.story, with_pictured_scene(match), None))
 
 
 def _check_rows(rounds: int, wanted: _Wanted) -> None:

@@ -40,24 +40,24 @@ def settle(
         if stored := _recalled(task, store.answer(task.key), folder):
             results[i] = stored
     waiting = [(i, task) for i, task in tasks.items() if i not in results]
-    for done, (i, task, standing) in enumerate(pool.map(attempt, waiting), 1):
-        results[i] = standing = _drawn(standing)
+    for done, (i, task, found) in enumerate(pool.map(attempt, waiting), 1):
+        results[i] = standing = attrs.evolve(found, match=None)
         # A fault or an error is tried again, since a longer timeout may mend it.
         if standing.verdict in ("not-refuted", "refuted", "played"):
             store.keep(task.key, _answer(task, standing))
             results[i] = _recalled(task, store.answer(task.key), folder) or standing
+        _draw(found)
         if progress:
             progress(done, len(waiting))
     return tuple(results[i] for i in range(len(work)))
 
 
-def _drawn(standing: Standing) -> Standing:
+def _draw(standing: Standing) -> None:
     """The picture goes beside the counterexample's file, where the report looks for it."""
     if standing.match and standing.counterexample:
         from arena.report.pictures.sheet import save
 
         save(standing.plot(), standing.counterexample.with_suffix(".png"))
-    return attrs.evolve(standing, match=None)
 
 
 def _answer(task: Task, standing: Standing) -> object:

@@ -111,7 +111,7 @@ def _axis(problem: LabelledProblem, values: Array) -> Array:
 def fitted(
     problem: LabelledProblem, X: Array, y: Array, hypothesis: Any, source: Any = None
 ) -> dict[str, Any]:
-    """A sample, the hypothesis that was made of it, and the `Source` of the sample if it has one."""
+    """A sample, the hypothesis that was made of it, and any `Source` that it came from."""
     if not isinstance(X, np.ndarray):
         return {}
     scene: dict[str, Any] = {"sample": {"x": X, "y": y}}

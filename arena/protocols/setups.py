@@ -524,8 +524,10 @@ class Setup:
             events = match.transcript.events
             script = script_of([tuple(e[1:] for e in each if e[0] == "move") for each in events])
             referee = Referee(self, Scripted(script, 0), seed, record=True)
-            story = stories.tell_match(referee, script, False, every)
+            rows = stories.watched(
+                referee, script, False, stories.outer_rounds(script.rounds, every)
+            )
             again = referee.events or ()
             if same(list(map(by_name, again)), list(map(by_name, events))):
-                return story
+                return stories.table_of(rows, every)
         return self._table(match, every)

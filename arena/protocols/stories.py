@@ -33,10 +33,13 @@ def cell(value: Any, space: Space | None = None) -> str:
     return space.show(value) if space else value if isinstance(value, str) else show_value(value)
 
 
-def rounds_to_show(script: Script, every: bool = False) -> set[int]:
+def outer_rounds(rounds: int, every: bool) -> set[int]:
+    """Counted from 1: of many only the first and the last, unless `every` one is wanted."""
+    return set(range(1, rounds + 1) if every else _outer(list(range(1, rounds + 1))))
+
+
+def rounds_to_show(script: Script) -> set[int]:
     """Counted from 1: how each repeated block begins and ends, and of many only the outer ones."""
-    if every:
-        return set(range(1, script.rounds + 1))
     shown: set[int] = set()
     for start, period, times in blocks(script):
         end = start + period * times
@@ -80,8 +83,16 @@ def changes(before: Attributes, after: Attributes) -> str:
     return "; ".join(f"{name} = {after[name][1]}" for name in changed[:3])
 
 
-def tell_match(referee: Referee, script: Script, hangs: bool, every: bool = False) -> Story:
-    shown, rows, events = {0} | rounds_to_show(script, every), {}, referee.events
+def tell_match(referee: Referee, script: Script, hangs: bool) -> Story:
+    table = table_of(watched(referee, script, hangs, rounds_to_show(script)))
+    return attrs.evolve(table, summary=_summary(script) if has_repeats(script) else "")
+
+
+def watched(
+    referee: Referee, script: Script, hangs: bool, rounds: set[int]
+) -> dict[int, list[Line]]:
+    """Plays the match, and gives the lines of these rounds."""
+    shown, rows, events = {0} | rounds, {}, referee.events
     assert events is not None
     for t in range(script.rounds + 1):
         if hangs and t == script.rounds:
@@ -102,8 +113,7 @@ def tell_match(referee: Referee, script: Script, hangs: bool, every: bool = Fals
                 measures = list(glance(referee).items())[:_MOST_MEASURES]
                 rows[t][-1] |= {f"{name} ": number(value) for name, value in measures}
                 rows[t][-1][""] = changes(before, attributes(referee.player.instance))
-    summary = _summary(script) if has_repeats(script) else ""
-    return attrs.evolve(table_of(rows, every), summary=summary)
+    return rows
 
 
 def tell_script(script: Script) -> Story:

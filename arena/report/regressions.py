@@ -1,4 +1,4 @@
-"""A counterexample as the source of a pytest function, which needs neither its file nor a search."""
+"""A counterexample as a pytest function, which needs neither its file nor a search."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from arena.players.plugins import Plugin
 from arena.search import database
 from arena.search.routes import followed
 
-_WIDTH = 92
+_WIDTH = 76
 
 
 def pytest_source(file: Path, keywords: Mapping[str, Any]) -> str:
@@ -27,7 +27,7 @@ def pytest_source(file: Path, keywords: Mapping[str, Any]) -> str:
     content = _from_here(json.loads(read_text(file)), file.parent) | {"folder": "."}
     for kind, plugin in ("learner", example.learner), ("problem", example.problem):
         content[kind]["source"] = _relative(plugin.address)
-    data = pprint.pformat(content, width=_WIDTH, compact=True, sort_dicts=False)
+    data = "".join(_entry(key, value) for key, value in content.items())
     more = "".join(f", {name}={value!r}" for name, value in keywords.items() if value)
     name = re.sub(r"[^a-z0-9]+", "_", file.stem.lower()).strip("_")
     has_infinity = re.search(r"\b(inf|nan)\b", data + more)
@@ -37,11 +37,16 @@ def pytest_source(file: Path, keywords: Mapping[str, Any]) -> str:
         "",
         "",
         f"def test_{name}():",
-        f"    counterexample = {textwrap.indent(data, ' ' * 8).lstrip()}",
+        f"    counterexample = {{\n{data}    }}",
         f"    result = arena.replay(counterexample{more})",
         '    assert result.verdict == "not-refuted", str(result)',
     ]
     return "\n".join(lines)
+
+
+def _entry(key: str, value: Any) -> str:
+    text = pprint.pformat(value, width=_WIDTH, compact=True, sort_dicts=False)
+    return f"        {key!r}: {textwrap.indent(text, ' ' * (len(key) + 12)).lstrip()},\n"
 
 
 def _relative(address: str | None) -> str | None:

@@ -76,6 +76,10 @@ def trials_of(example: Counterexample) -> Trials:
 def match_in(trials: Trials, example: Counterexample) -> tuple[Match, int]:
     """With the seed of its coins."""
     target, seed = trials.target, example.seed
+    if target.setup.is_interactive and (example.trials or isinstance(trials.case, Strategy)):
+        raise UsageError(
+            "This counterexample takes more than one match, which is all a person plays."
+        )
     try:
         if example.trials and isinstance(target.statement, OnAverage):
             values = list(itertools.islice(trials.observations(seed), min(example.trials, _SHOWN)))

@@ -1,4 +1,4 @@
-"""The scene of a match under a criterion: the sample that reached the learner, and its forgeries."""
+"""A match's scene under a criterion: the sample that reached the learner, and its forgeries."""
 
 from __future__ import annotations
 

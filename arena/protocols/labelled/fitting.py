@@ -14,7 +14,7 @@ from arena.model.distributions import FiniteDistribution
 from arena.model.errors import BrokenPromise
 from arena.model.labelled import LabelledProblem
 from arena.model.numbers import Array, is_fine_grained
-from arena.model.records import Match, Moves, Params, join
+from arena.model.records import Moves, Params, join
 from arena.model.scripts import Script, clutter
 from arena.model.seeds import stream
 from arena.players.calls import Player

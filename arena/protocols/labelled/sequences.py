@@ -314,15 +314,17 @@ class OnlineSetup(NotesSetup):
     def tell(self, script: Script, seed: int, *, hangs: bool = False) -> Story:
         script = self.checked(attrs.evolve(script, hint=None))
         story = self.describe(script, script.hint)
-        table = self._rows(script, *self._watched(script, seed, hangs, False))
+        table = self._rows(
+            script, *self._watched(script, seed, hangs, stories.rounds_to_show(script))
+        )
         summary = story.summary * stories.has_repeats(script)
         return attrs.evolve(table, target=story.target, summary=summary)
 
     def _watched(
-        self, script: Script, seed: int, hangs: bool, every: bool
+        self, script: Script, seed: int, hangs: bool, shown: set[int]
     ) -> tuple[list[float], dict[int, str]]:
         """The predictions until any failure, and a remark on each round that is to be shown."""
-        learner, shown, (X, labels) = None, stories.rounds_to_show(script, every), script.columns
+        learner, (X, labels) = None, script.columns
         predictions, remarks = list[float](), dict[int, str]()
         for t, (x, y) in enumerate(zip(X, labels.tolist(), strict=True), 1):
             remark = stories.FAILED
@@ -378,7 +380,7 @@ class OnlineSetup(NotesSetup):
     def _table(self, match: Match, every: bool) -> Story:
         played, counts = match.transcript, not isinstance(self.problem.predictions, Interval)
         script, wrong = Script((played.X, played.y)), played.predictions != played.y
-        shown = sorted(stories.rounds_to_show(script, every))
+        shown = sorted(stories.outer_rounds(script.rounds, every))
         remarks = {t: "mistake" if counts and wrong[t - 1] else "" for t in shown}
         return self._rows(script, played.predictions.tolist(), remarks)
 
@@ -387,7 +389,8 @@ class OnlineSetup(NotesSetup):
             return Story()
         if not self.is_interactive:
             script = Script((read_only(played.X.copy()), played.y))
-            predictions, remarks = self._watched(script, seed, False, every)
+            shown = stories.outer_rounds(script.rounds, every)
+            predictions, remarks = self._watched(script, seed, False, shown)
             if same(predictions, played.predictions.tolist()):
                 return self._rows(script, predictions, remarks)
         return self._table(match, every)

@@ -50,7 +50,8 @@ def of_match(match: Match, title: str = "") -> Figure:
 
 def as_html(figure: Figure) -> str:
     image = base64.b64encode(encoded(figure, "png")).decode()
-    return f'<img alt="The match" style="width: 44em; max-width: 100%" src="data:image/png;base64,{image}">'
+    style = "width: 44em; max-width: 100%"
+    return f'<img alt="The match" style="{style}" src="data:image/png;base64,{image}">'
 
 
 def _drawn(match: Match, title: str, lines: list[str], found: Evidence | None) -> Figure:

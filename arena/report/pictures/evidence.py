@@ -1,4 +1,4 @@
-"""What many runs showed: a mean against its bound, or an event's chance on two neighbouring inputs."""
+"""What many runs showed: a mean against its bound, or an event's chance on neighbouring inputs."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def against_bound(
     evidence: Evidence | None = None,
     trials: Array | None = None,
 ) -> Row:
-    """One number on a line. A mean has its interval, and behind it the trials that it is made of."""
+    """One number on a line. A mean has its interval, and behind it its trials."""
     finite = np.zeros(0) if trials is None else trials[np.isfinite(trials)]
 
     def draw(figure: SubFigure) -> None:

@@ -23,6 +23,8 @@ _MOST_POINTS = 2000
 """More would only cover each other."""
 _RING: dict[str, Any] = {"marker": "o", "ls": "", "mfc": "none", "mec": WRONG, "mew": 1.6, "ms": 13}
 _CROSS: dict[str, Any] = {"marker": "X", "ls": "", "mfc": "white", "mec": "black", "ms": 8}
+_UNCLIPPED: dict[str, Any] = {"clip_on": False, "in_layout": False}
+"""A point on the domain's edge shows whole."""
 _DASHES: dict[str, Any] = {"color": "black", "ls": "--", "lw": 1}
 
 
@@ -71,11 +73,11 @@ class _Map:
         return X[:, 0], np.full(len(X), row) if self.is_flat else X[:, 1]
 
     def dots(self, axes: Axes, X: Array, y: Array, sizes: Any, row: int = 0) -> None:
-        style: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.4, "clip_on": False}
+        style: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.4, **_UNCLIPPED}
         axes.scatter(*self.places(X, row), sizes, self.colours(y), zorder=3, **style)
 
     def mark(self, axes: Axes, X: Array, style: Mapping[str, Any], row: int = 0) -> None:
-        axes.plot(*self.places(X, row), clip_on=False, zorder=4, **style)
+        axes.plot(*self.places(X, row), zorder=4, **_UNCLIPPED, **style)
 
     def key(self) -> list[Artist]:
         handles: list[Artist] = []
@@ -89,7 +91,7 @@ class _Map:
 
 def _edges(axis: Array) -> Array:
     first, last = np.diff(axis)[[0, -1]] / 2 if len(axis) > 1 else (0.5, 0.5)
-    return np.r_[axis[0] - first, (axis[1:] + axis[:-1]) / 2, axis[-1] + last]
+    return np.concatenate([axis[:1] - first, (axis[1:] + axis[:-1]) / 2, axis[-1:] + last])
 
 
 def stages(regions: Mapping[str, Any], played: Transcript) -> list[Row]:
@@ -145,7 +147,7 @@ def fit(scene: Mapping[str, Any]) -> list[Row]:
         if support:
             chosen, drawn, wrong = telling_points(scene, _MOST_POINTS)
             missed, few = chosen[drawn[chosen] == 0], wrong.sum() < 30
-            hollow: dict[str, Any] = {"facecolors": "white", "linewidths": 1.4, "clip_on": False}
+            hollow: dict[str, Any] = {"facecolors": "white", "linewidths": 1.4, **_UNCLIPPED}
             edges = chart.colours(support["y"][missed])
             axes.scatter(
                 *chart.places(support["x"][missed]), 30, edgecolors=edges, zorder=2.5, **hollow

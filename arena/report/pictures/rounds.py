@@ -1,4 +1,4 @@
-"""A match by round: the measure against its bound, and beneath it a strip for each move and answer."""
+"""A match by round: the measure against its bound, above a strip for each move and answer."""
 
 from __future__ import annotations
 
@@ -104,19 +104,25 @@ def _measure(match: Match, sides: Mapping[str, Any] | None, axes: Axes) -> None:
             shade: dict[str, Any] = {"color": WRONG, "alpha": 0.15, "linewidth": 0}
             axes.fill_between(at, value, bound, where=past, interpolate=True, **shade)
             axes.plot(at[-1], value[-1], "o", color=WRONG, markersize=6)
-    if (is_infinite := np.isinf(value)).any():
-        edge = axes.get_xaxis_transform()
-        axes.plot(
-            at[is_infinite], value[is_infinite] > 0, "^", color=WRONG, transform=edge, clip_on=False
-        )
+    _mark_infinite(axes, at, value, WRONG)
     axes.update_datalim([(1, 0)])
     axes.autoscale_view()
     legend(axes)
 
 
+def _mark_infinite(axes: Axes, at: Array, values: Array, colour: str) -> None:
+    for edge, end, sign in (1, np.inf, "∞"), (0, -np.inf, "−∞"):
+        if len(where := at[values == end]):
+            style: dict[str, Any] = {"color": colour, "transform": axes.get_xaxis_transform()}
+            axes.plot(where, np.full(len(where), edge), "v^"[edge], clip_on=False, **style)
+            axes.text(where[0], edge, f"  {sign}", va="center", **style)
+
+
 def _totals(curves: Mapping[str, Array], axes: Axes) -> None:
-    axes.plot(curves["round"], curves["loss"], color=LEARNER, label="the learner's loss")
-    axes.plot(curves["round"], curves["best_loss"], color=QUIET, label="the best loss in hindsight")
+    at = curves["round"]
+    marker = "o" * (len(at) == 1)
+    axes.plot(at, curves["loss"], color=LEARNER, marker=marker, label="the learner's loss")
+    axes.plot(at, curves["best_loss"], color=QUIET, marker=marker, label="the best loss")
     legend(axes)
 
 
@@ -208,14 +214,15 @@ def _dot_size(count: int) -> float:
 def _dots(axes: Axes, values: Array, colour: str) -> None:
     at, means = _averaged(values[:, 0])
     axes.plot(at, means, "o", color=colour, markersize=_dot_size(len(at)))
+    _mark_infinite(axes, at, means, colour)
     _tick_levels(axes, values)
 
 
 def _tick_levels(axes: Axes, values: Array) -> None:
     axes.margins(y=0.25)
-    levels = np.unique(values[np.isfinite(values)])
-    if 0 < len(levels) <= 3 and (np.diff(levels) >= np.ptp(levels.astype(float)) / 3).all():
-        axes.set_yticks(levels.astype(float), list(map(short, levels.tolist())))
+    levels = np.unique(values[np.isfinite(values)].astype(float))
+    if len(levels) <= 3 and (np.diff(levels) >= np.diff(levels).sum() / 3).all():
+        axes.set_yticks(levels, list(map(short, levels.tolist())))
 
 
 def _shades(axes: Axes, values: Array, colour: str) -> None:
@@ -243,7 +250,7 @@ def _shades(axes: Axes, values: Array, colour: str) -> None:
 def _words(axes: Axes, values: Array, colour: str) -> None:
     """A level for each of the commonest values, and one for the rest."""
     at = np.arange(0, len(values), _block(len(values)))
-    texts = [", ".join(map(cell, values[t])) for t in at]
+    texts = [", ".join(map(cell, values[t])) or "empty" for t in at]
     names, places, counts = np.unique(texts, return_inverse=True, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     levels = np.minimum(order.argsort()[places], _MOST_WORDS - 1)
