@@ -22,6 +22,7 @@ A scene holds only arrays, numbers and text, so that it can leave a worker.
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -35,6 +36,7 @@ from arena.model.spaces import Space
 
 _GRID = {1: 512, 2: 64}
 """Points along each axis, for the dimensions that can be drawn."""
+_COARSEST = 8
 _BORDER = 0.15
 _MOST_MARKS = 16
 """The grid passes through so many inputs, since a boundary often runs right beside them."""
@@ -74,37 +76,45 @@ def regions(
     X: Array,
     predictors: Mapping[int, Callable[[Array], Any]],
     target: Any,
+    most: float = math.inf,
 ) -> dict[str, Any]:
-    """The learner's own predictions round the inputs. They are NaN where there is no input."""
+    """The learner's own predictions round the inputs. They are NaN where there is no input.
+
+    The grid has about `most` points at most. A learner that fails on it is asked no more.
+    """
     if (d := problem.domain.d) not in _GRID or not isinstance(X, np.ndarray):
         return {}
-    axes = [_axis(problem, column) for column in X.T]
+    count = int(np.clip(most ** (1 / d), _COARSEST, _GRID[d]))
+    axes = [_axis(problem, column, count) for column in X.T]
     grid = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
     inside = problem.domain.contains(grid.reshape(-1, d)).reshape(grid.shape[:-1])
     inputs = read_only(grid[inside].astype(problem.domain.dtype))
 
     def on_grid(predict: Callable[[Array], Any]) -> Array:
         values = np.full(inside.shape, np.nan)
-        with contextlib.suppress(ArenaError):
-            values[inside] = predict(inputs)
+        values[inside] = predict(inputs)
         return values
 
-    found = {"axes": axes, "predictions": {t: on_grid(f) for t, f in predictors.items()}}
-    return {"regions": found | ({"target": on_grid(target.predict)} if target else {})}
+    found: dict[str, Any] = {"axes": axes, "predictions": {}}
+    with contextlib.suppress(ArenaError):
+        found |= {"target": on_grid(target.predict)} if target else {}
+        for t, predict in predictors.items():
+            found["predictions"][t] = on_grid(predict)
+    return {"regions": found} if found["predictions"] else {}
 
 
-def _axis(problem: LabelledProblem, values: Array) -> Array:
+def _axis(problem: LabelledProblem, values: Array, count: int) -> Array:
     domain, marks = problem.domain, np.unique(values)
     if domain.size:
         last = round(domain.size ** (1 / domain.d)) - 1
-        axis, beside = np.linspace(0, last, _GRID[domain.d]).round(), 0.0
+        axis, beside = np.linspace(0, last, count).round(), 0.0
     else:
         low, high = marks[0], marks[-1]
         reach = _BORDER * ((high - low) or abs(high) or 1)
         radius = getattr(domain, "radius", np.inf)
         ends = (-radius, radius) if np.isfinite(radius) else (low - reach, high + reach)
-        axis, beside = np.linspace(*ends, _GRID[domain.d]), _BESIDE * (ends[1] - ends[0])
-    marks = marks[: _MOST_MARKS * (len(marks) <= _MOST_MARKS)]
+        axis, beside = np.linspace(*ends, count), _BESIDE * (ends[1] - ends[0])
+    marks = marks[: _MOST_MARKS * (len(marks) <= min(_MOST_MARKS, count / 4))]
     return np.unique(np.r_[axis, marks, marks - beside, marks + beside])
 
 

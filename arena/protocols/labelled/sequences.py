@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
@@ -42,6 +43,8 @@ _COLUMNS = ("round", "x", "predicted", "label")
 _MOST_ROUNDS = 2_000_000
 _STAGES = {1: 8, 2: 4}
 """By dimension, a picture shows the learner's boundary before so many of the rounds."""
+_GRID_SECONDS, _TIMED_CALLS = 4, 8
+"""A slow learner gets a coarser grid, so that its picture adds only about this to a replay."""
 _REFEREED_ROUND = 9
 """The steps of a round in which each move is checked apart."""
 
@@ -180,10 +183,12 @@ class OnlineSetup(NotesSetup):
             transcript=(played := Transcript(X, predictions, y)),
             witness=script.hint,
             learner=learner.instance,
-            scene=self._regions(played, seed, script.hint, False),
+            scene=self._regions(played, seed, script.hint),
         )
 
-    def _regions(self, played: Transcript, seed: int, witness: Any, last: bool) -> dict[str, Any]:
+    def _regions(
+        self, played: Transcript, seed: int, witness: Any, last: bool = False
+    ) -> dict[str, Any]:
         """The learner's predictions before some of its mistakes, and perhaps at `last`."""
         X, y, d = played.X, played.y, self.problem.domain.d
         is_real = isinstance(self.problem.predictions, Interval)
@@ -194,11 +199,15 @@ class OnlineSetup(NotesSetup):
             (other := self.player(seed)).play(X[:t], y[:t])
             return list(map(other.predict, inputs))
 
-        wrong = np.flatnonzero(played.predictions != y)
+        wrong, started = np.flatnonzero(played.predictions != y), time.process_time()
+        with contextlib.suppress(Fault):
+            after(0, X[np.arange(_TIMED_CALLS) % len(y)])
+        seconds = max(time.process_time() - started, 1e-9) / _TIMED_CALLS
         chosen = np.linspace(0, len(wrong) - 1, min(len(wrong), _STAGES[d] - last)).round()
         stages = wrong[chosen.astype(int)].tolist() + [len(y)] * (last or not len(wrong))
         predictors = {t: functools.partial(after, t) for t in stages}
-        return regions(self.problem, X, predictors, self.concepts and witness)
+        most = _GRID_SECONDS / len(stages) / seconds
+        return regions(self.problem, X, predictors, self.concepts and witness, most)
 
     def tree(self, seed: int, names: Sequence[str]) -> Tree:
         """Rounds are scored one at a time there, which only a sum allows."""

@@ -43,9 +43,11 @@ def of_result(result: Result) -> Figure:
 
 
 def of_match(match: Match, title: str = "") -> Figure:
-    claim = match._scene.get("claim")
-    heading = literal(title) if title else formula(claim) if claim else literal(match.protocol)
-    return _drawn(match, heading, [f"at {show_params(match.params)}"] * bool(match.params), None)
+    claim, lines = match._scene.get("claim"), [f"at {show_params(match.params)}"]
+    heading = (
+        formula(claim) if claim and not title else literal(title or f"One {match.protocol} match")
+    )
+    return _drawn(match, heading, lines * bool(match.params), None)
 
 
 def as_html(figure: Figure) -> str:
@@ -64,7 +66,7 @@ def _drawn(match: Match, title: str, lines: list[str], found: Evidence | None) -
         words.insert(0, f"{kind}: {_rounded(str(match.witness))}")
     if "trials" in scene:
         words.append(f"First the trials together, and then one of them, with {outcome(match)}.")
-    elif not match.curves and not {"audit", "sides"} & scene.keys():
+    elif not {"audit", "sides"} & scene.keys():
         words.append(outcome(match))
     return arrange(title, [*lines, *words[-_MOST_LINES:]], rows)
 

@@ -93,10 +93,16 @@ def _condition(
 ) -> None:
     finite = {side: each[np.isfinite(each)] for side, each in runs.items()}
     edges = _bins(np.concatenate([*finite.values(), [round(limit)]]).astype(float))
-    for side, values in finite.items():
+    is_whole = edges[0] % 1 == 0.5 and edges[1] - edges[0] == 1
+    for (side, values), aside in zip(finite.items(), (0.3, 0.7), strict=True):
         shares = np.histogram(values.astype(float), edges)[0] / len(runs[side])
-        label = f"on the {side} input"
-        axes.stairs(shares, edges, fill=True, color=_SIDES[side], alpha=0.55, label=label)
+        style: dict[str, Any] = {"color": _SIDES[side], "label": f"on the {side} input"}
+        if is_whole:
+            axes.bar(edges[:-1] + aside, shares, 0.38, **style)
+        else:
+            axes.stairs(shares, edges, fill=True, alpha=0.55, **style)
+    if is_whole and len(edges) == 3 and edges[0] < limit < edges[-1]:
+        axes.set_xticks(edges[:-1] + 0.5, ["no", "yes"][:: 1 if above else -1])
     end = max(edges[-1], limit) if above else min(edges[0], limit)
     axes.axvspan(limit, end, color=WRONG, alpha=0.1, lw=0, zorder=0, label="the event")
     axes.axvline(limit, color=WRONG, lw=1)

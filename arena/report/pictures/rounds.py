@@ -24,7 +24,7 @@ _MOST_MARKS = 300
 """Past this many rounds, neighbours are averaged."""
 _MOST_WRITTEN = 14
 """So many columns have room for their numbers."""
-_MOST_STRIPS, _MOST_ENTRIES, _MOST_WORDS = 6, 2000, 8
+_MOST_STRIPS, _MOST_ENTRIES, _MOST_WORDS, _MOST_CHOICES = 6, 2000, 8, 64
 _TOTALS = ("loss", "best_loss")
 """A regret is the gap between these two."""
 
@@ -115,7 +115,7 @@ def _mark_infinite(axes: Axes, at: Array, values: Array, colour: str) -> None:
         if len(where := at[values == end]):
             style: dict[str, Any] = {"color": colour, "transform": axes.get_xaxis_transform()}
             axes.plot(where, np.full(len(where), edge), "v^"[edge], clip_on=False, **style)
-            axes.text(where[0], edge, f"  {sign}", va="center", **style)
+            axes.text(where[0], edge, f"  {sign}", va=("bottom", "top")[edge], **style)
 
 
 def _totals(curves: Mapping[str, Array], axes: Axes) -> None:
@@ -123,6 +123,7 @@ def _totals(curves: Mapping[str, Array], axes: Axes) -> None:
     marker = "o" * (len(at) == 1)
     axes.plot(at, curves["loss"], color=LEARNER, marker=marker, label="the learner's loss")
     axes.plot(at, curves["best_loss"], color=QUIET, marker=marker, label="the best loss")
+    _mark_infinite(axes, at, curves["loss"], LEARNER)
     legend(axes)
 
 
@@ -193,6 +194,10 @@ def _strip(values: Array, label: str, colour: str) -> Strip:
     if values.dtype == object and (numbers := _numbers(values.tolist())).size:
         values = numbers
     values = values.reshape(len(values), -1)
+    is_choice = values.dtype.kind == "i" and values.shape[1] == 1 and _block(len(values)) > 1
+    if is_choice and values.min() >= 0 and 1 < values.max() < _MOST_CHOICES:
+        # The mean of several arms is no arm. Each gets a row, with its share of the rounds.
+        values = values == np.arange(values.max() + 1)
     if values.dtype == object or not values.size:
         inches, draw = 0.9, _words
     elif values.shape[1] == 1:

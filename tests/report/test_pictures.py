@@ -1,0 +1,171 @@
+"""Pictures, read back from their artists and compared with the mathematics."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from matplotlib.text import Text
+
+import arena
+
+pytestmark = pytest.mark.usefixtures("in_process")
+
+
+def refuted(learner, problem, claim, **params):
+    (result,) = arena.fuzz(learner, problem=problem, claim=claim, params=params, out=None)
+    assert result.verdict == "refuted"
+    return result
+
+
+def drawn(figure, label):
+    """The one artist of any panel whose label has these words."""
+    artists = [each for axes in figure.axes for each in (*axes.get_children(), *axes.containers)]
+    (found,) = [each for each in artists if label in str(each.get_label())]
+    return found
+
+
+def words(figure):
+    return "\n".join(each.get_text() for each in figure.findobj(Text))
+
+
+def test_regret_is_drawn_by_round_against_its_bound_above_the_moves():
+    result = refuted("hedge", "actions", "regret <= sqrt(T) / 4", N=2, T=36)
+    figure, (p, losses) = result.plot(), map(result.match.arrays.get, ("act", "losses"))
+    regret = (p * losses).sum(axis=1).cumsum() - losses.cumsum(axis=0).min(axis=1)
+    assert np.allclose(drawn(figure, "ending at").get_ydata(), regret)
+    assert set(drawn(figure, "bound").get_ydata()) == {1.5}
+    strips = {axes.get_ylabel(): axes.images[0].get_array() for axes in figure.axes if axes.images}
+    assert np.allclose(strips["learner:\nact"], p.T)
+    assert np.allclose(strips["Nature:\nlosses"], losses.T)
+
+
+def test_the_regions_of_play_are_the_learners_own_and_leave_it_alone():
+    match = arena.play("perceptron", "iid", problem="halfspaces", params={"d": 2, "T": 30})
+    before = repr(match.learner)
+    (panel,) = [axes for axes in match.plot().axes if axes.get_title("left") == "at the end"]
+    assert repr(match.learner) == before
+    corners = (mesh := panel.collections[0]).get_coordinates()
+    middles = ((corners[1:, 1:] + corners[:-1, :-1]) / 2).reshape(-1, 2)
+    said = np.array([match.learner.predict(x) for x in middles])
+    assert len(set(said)) == 2 and ((said == 1) == mesh.get_array().ravel()).mean() > 0.99
+
+
+def test_the_red_bars_of_a_failing_sample_add_up_to_its_risk():
+    result = refuted("erm", "thresholds", "P[risk > 0.1] <= 0.1", n=16, m=5)
+    bars = result.plot().axes[-1].patches
+    red = sum(bar.get_width() for bar in bars if bar.get_facecolor()[0] > 0.7)
+    assert red == pytest.approx(result.match.measures["risk"]) and red > 0.1
+    wrong = [float(row[2]) for row in result.story.rows if row[-1] == "wrong"]
+    assert sum(wrong) == pytest.approx(red, rel=1e-3)
+    assert sum(int(row[3]) for row in result.story.rows) == 5
+
+
+def test_a_tester_is_drawn_with_its_sample_and_its_wrong_decision():
+    class Sceptic:
+        def accepts(self, sample):
+            return False
+
+    figure = refuted(Sceptic, "uniformity", "E[error] <= 0.4", n=8, m=20, eps=0.3).plot()
+    assert np.allclose(drawn(figure, "distribution").get_data().values, 1 / 8)
+    assert sum(bar.get_height() for bar in drawn(figure, "sample of 20")) == pytest.approx(1)
+    assert "a distribution to accept. The learner rejects" in words(figure)
+
+
+def test_a_bandits_pulls_lie_on_the_table_of_losses():
+    match = arena.play("exp3", "random", problem="bandit", params={"K": 3, "T": 40})
+    pulls = drawn(match.plot(), "picked by choose")
+    assert pulls.get_ydata().tolist() == match.arrays["choose"].tolist()
+    assert np.allclose(pulls.axes.images[0].get_array(), match.arrays["losses"].T)
+
+
+def test_a_corrupted_sample_is_the_one_that_the_learner_got():
+    class Mean:
+        def locate(self, X):
+            return X.mean(axis=0)
+
+    params = {"d": 2, "m": 50, "corruption": 0.1, "corruption_model": "strong"}
+    panel = refuted(Mean, "gaussian-mean", "P[error > 1] <= 0.1", **params).plot().axes[1]
+    points = {line.get_label(): line.get_xydata() for line in panel.lines}
+    sample = np.vstack([points["45 drawn"], points["5 put in by Nature"]])
+    assert np.allclose(sample.mean(axis=0), points["the learner's answer"])
+
+
+def test_a_privacy_event_is_drawn_with_what_the_claim_allows():
+    class Noisy:
+        def __init__(self, rng):
+            self.rng = rng
+
+        def release(self, answers):
+            return answers[0] + self.rng.laplace(scale=0.2)
+
+    figure = refuted(Noisy, "private-queries", "privacy <= 1", queries=1).plot()
+    first, second = (bar.get_width() for bar in figure.axes[-1].patches)
+    assert first > drawn(figure, "allows").get_xdata()[0] == pytest.approx(math.e * second)
+
+
+def test_words_lists_and_dollars_of_a_users_protocol_are_drawn_as_text(tmp_path):
+    class Words(arena.Protocol):
+        methods = ("say",)
+
+        def __init__(self):
+            self.said = 0
+
+        def round(self, nature, learner):
+            nature.move("$w^$", arena.Choice(["$a_$"]))
+            nature.move("list", arena.Lists(arena.Integers(0, 0), 1 + self.said % 2))
+            self.said += learner.ask("say", arena.Choice([True]))
+
+        def measures(self):
+            return {"said": self.said}
+
+    class Yes:
+        def say(self):
+            return True
+
+    (figure := refuted(Yes, Words, "said <= 2").plot()).savefig(tmp_path / "it.png")
+    assert all(each in words(figure) for each in (r"\$w^\$", r"\$a_\$", "[0, 0]"))
+
+
+def test_a_notebook_shows_a_picture_only_where_there_is_a_match():
+    setting = {"problem": "monotone-conjunctions", "params": {"d": 2}, "out": None}
+    fallen, passed = (
+        arena.fuzz("elimination", claim=f"mistakes {sign} d", **setting) for sign in ("<", "<=")
+    )
+    assert "mistakes &lt; d" in (html := fallen._repr_html_()) and "data:image/png" in html
+    assert "<img" not in passed._repr_html_()
+    with pytest.raises(arena.UsageError, match="no match to draw"):
+        passed.plot()
+
+
+def test_plot_writes_the_kind_of_file_that_is_named(cli, tmp_path):
+    setting = "elimination --problem monotone-conjunctions -p d=3"
+    reply = cli(f"fuzz {setting} --claim 'mistakes < d' --claim 'mistakes < 2' --plot a.png --json")
+    file = json.loads(reply.out)["results"][0]["counterexample"]
+    assert cli(f"replay {file} --plot new/b.PDF").code == reply.code == 1
+    assert cli(f"play elimination {file} --plot c.svg").code == 0
+    starts = {"a.png": b"\x89PNG", "a-2.png": b"\x89PNG", "new/b.PDF": b"%PDF", "c.svg": b"<?xml"}
+    assert all((tmp_path / name).read_bytes().startswith(start) for name, start in starts.items())
+    reply = cli(f"fuzz {setting} --claim 'mistakes <= d' --plot d.png")
+    assert reply.code == 0 and "not written" in reply.err and not (tmp_path / "d.png").exists()
+
+
+def test_a_plot_of_an_unknown_kind_is_refused_before_the_search(refusal):
+    assert ".png, .pdf or .svg" in refusal("fuzz absent.py --plot why.doc")
+
+
+def test_a_report_shows_its_counterexamples_also_when_resumed(write):
+    scenario = write(
+        "one.toml",
+        """
+        [[experiment]]
+        job = "fuzz"
+        problem = "monotone-conjunctions"
+        learners = ["elimination"]
+        claims = ["mistakes < d"]
+        params = { d = 2 }
+        """,
+    )
+    for _ in range(2):
+        page = (arena.run(scenario).folder / "report.html").read_text()
+        assert page.count('alt="The counterexample to mistakes &lt; d" src="data:image/png') == 1
