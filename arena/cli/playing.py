@@ -161,7 +161,7 @@ def _against_nature(
         return None
     _check_rows(rounds := setup.params.get("T", 0) * setup.has_rounds, wanted)
     numbers = rounds * getattr(getattr(setup.problem, "domain", None), "d", 1)
-    match = pairing.play(seed, transcript=numbers <= LISTED_NUMBERS or wanted.every_round)
+    match = playing.play_once(pairing, seed, numbers <= LISTED_NUMBERS or wanted.every_round)
     return _told(setup, match, pairing.sides(seed)[1], wanted)
 
 

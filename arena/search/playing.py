@@ -9,12 +9,13 @@ from typing import Any
 import attrs
 
 from arena.data.reading import Reading
-from arena.model.errors import Unfit, UsageError
+from arena.model.errors import UsageError
 from arena.model.records import Match, Params
 from arena.players.calls import reporting_rules
 from arena.players.constructors import Loaded, Options, Rules, reject_unused, split_options
+from arena.players.copies import restore, snapshot
 from arena.players.plugins import Plugin
-from arena.protocols.recorded import DataJob
+from arena.protocols.recorded import DataJob, _File
 from arena.protocols.roles import roles_of
 from arena.runtime import compiled as numba
 from arena.runtime.pairing import Pairing
@@ -119,7 +120,24 @@ def check_opponent(nature: object, problem: object, reading: Reading, holdout: f
 
 @reporting_rules()
 def _against_nature(arguments: tuple[Any, ...], seed: int, transcript: bool) -> Match:
-    return pair(*arguments).play(seed, transcript=transcript)
+    return play_once(pair(*arguments), seed, transcript)
+
+
+def play_once(pairing: Pairing, seed: int, transcript: bool) -> Match:
+    """A Nature for any game may take moves back, which a person cannot: it faces a clone first."""
+    setup = pairing.setup
+    if not (setup.is_interactive and setup.live and pairing.style == "general"):
+        return pairing.play(seed, transcript=transcript)
+
+    @functools.wraps(setup.learner.factory)
+    def clone(**arguments: Any) -> Any:
+        return restore(snapshot(setup.learner.factory(**arguments)))
+
+    rehearsal = setup.evolve(learner=attrs.evolve(setup.learner, factory=clone))
+    played = attrs.evolve(pairing, setup=rehearsal).play(seed).transcript
+    rows = functools.partial(_File, played.X, played.y)
+    nature = attrs.evolve(pairing.nature, factory=rows, arguments={}, is_random=False)
+    return attrs.evolve(pairing, nature=nature, style="oblivious").play(seed, transcript=transcript)
 
 
 @reporting_rules()
@@ -152,9 +170,4 @@ def pair(
     reject_unused(grid.names, used.union(("T", "m"), *(r.reads for r in roles_of(rules).values())))
     pairing = Pairing.of(first, second, rules, grid, protocol, compiled)
     reject_unused(grid.names, used.union(pairing.setup.role.reads))
-    if pairing.setup.is_interactive and pairing.style == "general":
-        raise Unfit(
-            f"{second.name} may rehearse or take back its moves, and {first.name} would have to "
-            "answer again each time. Take a Nature that is made for labelled examples."
-        )
     return pairing

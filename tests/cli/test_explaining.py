@@ -1,7 +1,6 @@
 """Tables that explain, a counterexample as a test, and a person as the learner."""
 
 import io
-import itertools
 import re
 import subprocess
 import sys
@@ -126,10 +125,11 @@ def test_the_end_of_the_input_stops_the_match_with_its_score(monkeypatch):
         arena.play("human", "littlestone-tree", problem="thresholds", params={"n": 7})
 
 
-def test_a_nature_that_may_take_moves_back_is_refused_for_a_person():
+def test_a_nature_that_rehearses_does_so_on_a_clone(monkeypatch):
     class Rehearsing:
         def any_move(self, game):
-            return next(itertools.dropwhile(game.rehearse, game.space.points()))
+            return next(each for each in game.space.points() if game.rehearse(each))
 
-    with pytest.raises(arena.UsageError, match="answer again"):
-        arena.play("human", Rehearsing, problem="thresholds", params={"n": 7})
+    monkeypatch.setattr("sys.stdin", typed := io.StringIO("1\n0\nleft over\n"))
+    match = arena.play("human", Rehearsing, problem="thresholds", params={"n": 3, "T": 2})
+    assert match.transcript.predictions.tolist() == [1, 0] and typed.read() == "left over\n"

@@ -116,7 +116,9 @@ def stages(regions: Mapping[str, Any], played: Transcript) -> list[Row]:
             chart.dots(axes, X[t : t + 1], y[t : t + 1], 50, i)
             chart.mark(axes, X[t : t + 1], _RING, i)
         legend(
-            figure, handles=[*chart.key(), Line2D([], [], label="that round's mistake", **_RING)]
+            figure,
+            4 + chart.is_flat,
+            [*chart.key(), Line2D([], [], label="that round's mistake", **_RING)],
         )
 
     return [Row(1.0 + 0.26 * (len(names) + 1) if chart.is_flat else 2.4, draw)]
