@@ -12,14 +12,19 @@ import typer
 import arena
 import arena.strategies
 import arena.testing
-from arena.analyses.complexity import Growth, SampleComplexity, SamplePoint
+from arena.analyses.complexity import SampleComplexity, SamplePoint
+from arena.analyses.constants import WorstCases
 from arena.analyses.dimensions import Dimensions
+from arena.analyses.growth import Growth
+from arena.analyses.thresholds import Reading
 from arena.analyses.worst import WorstCase
 from arena.claims.evidence import Evidence
 from arena.claims.verdicts import Approach, Coverage, Story
 from arena.cli import app
 from arena.experiments.installed import Installed
 from arena.experiments.scenarios import Assertion, Settings
+from arena.grading.grades import Grade, Gradebook, Mark
+from arena.grading.rubric import Item, Override, RubricFile
 from arena.model.players import LEARNER_METHODS, NATURE_METHODS
 from arena.model.records import Transcript
 from arena.players.catalogue import Entry
@@ -30,7 +35,8 @@ LIST = Path(__file__).with_name("surface.txt")
 # Their fields are attributes of results, keys of JSON, or keys of scenarios.
 RECORDS = (Evidence, Approach, Coverage, Story, Growth, SampleComplexity, SamplePoint, Installed)
 RECORDS += (Assertion, Settings, Transcript, Point, Standing, Entry, Dimensions, WorstCase)
-RECORDS += (FigureSettings,)
+RECORDS += (WorstCases, Reading, FigureSettings, RubricFile, Item, Override, Gradebook, Grade, Mark)
+UNLISTED = {Mark: ("conditions", "counterexample")}
 
 
 def arguments(name, function, private=()):
@@ -67,7 +73,7 @@ def surface():
         yield from (
             f"field {record.__name__}.{name}"
             for name in attrs.fields_dict(record)
-            if name[0] != "_"
+            if name[0] != "_" and name not in UNLISTED.get(record, ())
         )
     for name, command in typer.main.get_command(app).commands.items():
         yield from (f"command {name} {flag}" for each in command.params for flag in each.opts)

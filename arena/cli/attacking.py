@@ -52,12 +52,15 @@ def fuzz(
     ] = None,
     plot: opt.Plot = None,
     jobs: opt.Jobs = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to attack on.")
+    ] = None,
     compiled: opt.Compiled = False,
     as_is: opt.AsIs = False,
     bind: opt.Bind = None,
     json: opt.Json = False,
 ) -> Answer:
-    """Attack claims. Several learners give a grading table."""
+    """Attack claims. Several learners give a table; for points and feedback, see `grade`."""
     check_plot(plot)
     if csv:
         prepare_folder(csv.parent)
@@ -79,6 +82,7 @@ def fuzz(
             seed=seed,
             out=out,
             jobs=jobs,
+            cluster=cluster,
             compiled=compiled,
             as_is=as_is,
             bind=opt.pairs(bind, "--bind"),

@@ -6,19 +6,21 @@ import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import attrs
 import numpy as np
 
 from arena.claims.claim import Always, Statement, parse_claim
+from arena.claims.expressions import Undefined, expression, syntax
 from arena.claims.parameters import show_params
 from arena.model.errors import BrokenPromise, Fault, Overrun, RulesError, Undecided, suggestion
 from arena.model.meter import meter
 from arena.model.numbers import TOLERANCE, Array, Interval, rounding
 from arena.model.records import Params
 from arena.model.scripts import Script
+from arena.players.constructors import numbers_of
 from arena.protocols.setups import Setup
 from arena.protocols.traces import Trace
 from arena.search.jobs import Job, Strategy
@@ -84,7 +86,9 @@ class Target:
         if isinstance(self.statement, Always):
             self.objective = Slack(self.statement)
         elif self.job.measure:
-            self.objective = Maximum(self.job.measure)
+            quantity = expression(syntax(self.job.measure))
+            values = numbers_of(self.setup.problem, self.setup.params, quantity.names)
+            self.objective = Maximum(quantity.given(values))
         pushed = self.objective.pushed & self.measures if self.objective else ()
         self.measure = min(pushed or self.measures, default="")
         self.capped = bool(self.objective and self.objective.capped == self.measure)
@@ -95,6 +99,8 @@ class Target:
         """May the protocol change the opening in hindsight? The shrinker wants its own tried."""
         self.settled = False
         """Every match that there is has been played."""
+        self.onlookers: list[Callable[[Trace], None]] = []
+        """They judge each match by other claims."""
         self._longest_tried, self._repairs = -1, itertools.count()
 
     # What is worth playing
@@ -295,6 +301,9 @@ class Target:
             self.offer(script, trace.seed)
         elif self.is_whole(trace):
             self.note(attempt)
+        for look in self.onlookers:
+            with contextlib.suppress(Undecided, Undefined):
+                look(trace)
         return attempt
 
     def note(self, attempt: Attempt) -> None:
