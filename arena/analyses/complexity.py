@@ -6,7 +6,7 @@ import contextlib
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
@@ -14,12 +14,12 @@ import numpy as np
 from arena.analyses.growth import Growth, growth
 from arena.analyses.thresholds import Reading, find_threshold
 from arena.claims.claim import Claim, OnAverage, parse_claim
-from arena.claims.display import Printable, harmless, table
+from arena.claims.display import Pictured, harmless, table
 from arena.claims.parameters import COUNTS, Grid, show_params
 from arena.claims.verdicts import Story, describe_story
 from arena.model.errors import UsageError
 from arena.model.numbers import Interval
-from arena.model.records import Params
+from arena.model.records import Params, pictures
 from arena.players.calls import reporting_rules
 from arena.players.catalogue import declared_claims
 from arena.players.constructors import Loaded, Options, reject_unused, split_options
@@ -28,6 +28,9 @@ from arena.runtime.workers import DEFAULT_TIMEOUT, Progress, WorkerPool
 from arena.search.context import Search
 from arena.search.jobs import Job, check_budget
 from arena.search.parameters import ParameterSpace
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 SAMPLES_BUDGET = 2_000_000
 
@@ -51,12 +54,17 @@ class SamplePoint:
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class SampleComplexity(Printable):
+class SampleComplexity(Pictured):
     learner: str
     problem: str
     claim: str
     points: tuple[SamplePoint, ...]
     growth: tuple[Growth, ...]
+
+    def plot(self) -> Figure:
+        """The claim's quantity against m, as a Matplotlib figure."""
+        figure: Figure = pictures("sweeps").of_samples([self])
+        return figure
 
     def __str__(self) -> str:
         rows = [
@@ -87,8 +95,13 @@ def _details(point: SamplePoint) -> Iterator[str]:
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class SampleComplexities(Printable):
+class SampleComplexities(Pictured):
     results: tuple[SampleComplexity, ...]
+
+    def plot(self) -> Figure:
+        """The claim's quantity against m, with a line for each learner."""
+        figure: Figure = pictures("sweeps").of_samples(self.results)
+        return figure
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.results))

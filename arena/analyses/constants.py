@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
 from arena.analyses.growth import Growth, growth
 from arena.analyses.worst import WORST_BUDGET, WorstCase, solve_worst, worst_job
 from arena.claims.claim import Always, parse_claim
-from arena.claims.display import Printable, harmless, table
+from arena.claims.display import Pictured, harmless, table
 from arena.claims.expressions import Comparison
 from arena.claims.parameters import show_params
 from arena.model.errors import UsageError
 from arena.model.numbers import Interval
-from arena.model.records import Params
+from arena.model.records import Params, pictures
 from arena.model.showing import number
 from arena.players.calls import reporting_rules
 from arena.players.constructors import Options, Rules, numbers_of
@@ -24,14 +24,22 @@ from arena.players.plugins import Plugin
 from arena.runtime.workers import DEFAULT_TIMEOUT, WorkerPool
 from arena.search.jobs import check_budget
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _MOST_POINTS = 1000
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class WorstCases(Printable):
+class WorstCases(Pictured):
     results: tuple[WorstCase, ...]
     growth: tuple[Growth, ...]
     """Of the values that were found, most of which are only lower bounds."""
+
+    def plot(self) -> Figure:
+        """The worst values against the parameter that varies most, as a Matplotlib figure."""
+        figure: Figure = pictures("sweeps").of_worst_cases(self.results)
+        return figure
 
     def __str__(self) -> str:
         first = self.results[0]

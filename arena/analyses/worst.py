@@ -7,18 +7,18 @@ import contextlib
 import itertools
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
-from arena.claims.display import Printable, harmless
+from arena.claims.display import Pictured, harmless
 from arena.claims.expressions import expression, syntax
 from arena.claims.parameters import show_params
 from arena.claims.verdicts import Story, describe_story
 from arena.model.errors import Fault, UsageError, suggestion
 from arena.model.numbers import rounding
-from arena.model.records import Match, Params
+from arena.model.records import Match, Params, pictures
 from arena.model.seeds import stream
 from arena.model.showing import number, show_binding
 from arena.players.calls import reporting_rules
@@ -42,6 +42,9 @@ from arena.search.statistics import nearness
 from arena.search.target import Attempt, Found, Target
 from arena.search.trials import Trials
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 WORST_BUDGET = 3_000_000
 
 _AFTERWORD = 300_000
@@ -62,7 +65,7 @@ _WEIGHTS = {
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class WorstCase(Printable):
+class WorstCase(Pictured):
     learner: str
     problem: str
     params: Params
@@ -82,6 +85,11 @@ class WorstCase(Printable):
     bound: float | None = None
     """What a claim beside it allows."""
     match: Match | None = attrs.field(default=None, eq=False, repr=False, metadata={"json": False})
+
+    def plot(self) -> Figure:
+        """The worst match as a Matplotlib figure."""
+        figure: Figure = pictures().of_worst(self)
+        return figure
 
     def __str__(self) -> str:
         value = (

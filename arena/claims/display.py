@@ -6,6 +6,13 @@ import html
 import io
 import re
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from arena.model.errors import UsageError
+from arena.model.records import pictures
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Printable:
@@ -18,6 +25,21 @@ class Printable:
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre>'
+
+
+class Pictured(Printable):
+    """A notebook also shows its `plot`, where it has one."""
+
+    __slots__ = ()
+
+    def plot(self) -> Figure:
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        try:
+            return super()._repr_html_() + str(pictures().as_html(self.plot()))
+        except UsageError:
+            return super()._repr_html_()
 
 
 def harmless(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
-from arena.claims.display import Printable, harmless, table
+from arena.claims.display import Pictured, Printable, harmless, table
 from arena.claims.evidence import Evidence
 from arena.claims.parameters import show_params
 from arena.model.errors import Side
@@ -71,7 +71,7 @@ class Coverage:
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class Result(Printable):
+class Result(Pictured):
     """The verdict on one claim about one learner."""
 
     learner: str
@@ -106,12 +106,6 @@ class Result(Printable):
         """The counterexample as a Matplotlib figure. Raises `UsageError` if there is none."""
         figure: Figure = pictures().of_result(self)
         return figure
-
-    def _repr_html_(self) -> str:
-        return Printable._repr_html_(self) + self._picture()
-
-    def _picture(self) -> str:
-        return str(pictures().as_html(self.plot())) if self.match else ""
 
 
 @attrs.frozen(repr=False)

@@ -14,6 +14,7 @@ from arena.claims.display import harmless, table
 from arena.claims.parameters import show_params
 from arena.cli import options as opt
 from arena.cli.output import Answer, progress_bar
+from arena.cli.plotting import check_plot, write_plots
 from arena.model.records import Params
 from arena.players.constructors import Rules
 from arena.players.plugins import Plugin
@@ -44,12 +45,14 @@ def worst(
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     seed: opt.Seed = 0,
     jobs: opt.Jobs = None,
+    plot: opt.Plot = None,
     compiled: opt.Compiled = False,
     as_is: opt.AsIs = False,
     bind: opt.Bind = None,
     json: opt.Json = False,
 ) -> Answer:
     """Find the most that Nature can force on a learner."""
+    check_plot(plot)
     found = constants.worst(
         learner,
         problem=problem,
@@ -65,6 +68,7 @@ def worst(
         as_is=as_is,
         bind=opt.pairs(bind, "--bind"),
     )
+    write_plots(plot, [found.plot])
     return Answer(found, str(found))
 
 
@@ -93,9 +97,11 @@ def samples(
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     seed: opt.Seed = 0,
     jobs: opt.Jobs = None,
+    plot: opt.Plot = None,
     json: opt.Json = False,
 ) -> Answer:
     """Measure the sample size from which a claim holds, and how it grows."""
+    check_plot(plot)
     with progress_bar("points") as progress:
         curve = complexity.samples(
             learners[0] if len(learners) == 1 else learners,
@@ -110,4 +116,5 @@ def samples(
             jobs=jobs,
             progress=progress,
         )
+    write_plots(plot, [curve.plot])
     return Answer(curve, str(curve))

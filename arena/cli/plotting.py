@@ -30,7 +30,7 @@ def check_plot(file: Path | None) -> None:
 
 
 def write_plots(file: Path | None, plots: Sequence[Callable[[], Figure]]) -> None:
-    """The second goes to NAME-2.png, and so on. What was written is said on standard error."""
+    """The second goes to NAME-2.png, and so on. A picture that fails does not cost the answer."""
     if file is None:
         return
     if not plots:
@@ -39,5 +39,9 @@ def write_plots(file: Path | None, plots: Sequence[Callable[[], Figure]]) -> Non
         from arena.report.pictures.sheet import save
 
         path = file.with_stem(f"{file.stem}-{number}") if number > 1 else file
-        save(plot(), path)
-        typer.echo(harmless(f"Drawn in {path}."), err=True)
+        try:
+            save(plot(), path)
+            said = f"Drawn in {path}."
+        except UsageError as error:
+            said = f"{path} was not written. {error}"
+        typer.echo(harmless(said), err=True)

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 Params = Mapping[str, Any]
 
 
-def pictures() -> Any:
+def pictures(module: str = "drawing") -> Any:
     """By name, since it lies in a later layer and loads Matplotlib."""
-    return importlib.import_module("arena.report.pictures.drawing")
+    return importlib.import_module(f"arena.report.pictures.{module}")
 
 
 class Moves(NamedTuple):

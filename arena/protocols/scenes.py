@@ -5,7 +5,7 @@ A scene holds only arrays, numbers and text, so that it can leave a worker.
 | Key | Value |
 |---|---|
 | `claim` | The claim's text |
-| `sides` | `value` and `bound` by `round`, and their `texts`. Of `P[...]`, the event's two sides |
+| `sides` | `value` and any `bound` by `round`, and their `texts`. Of `P[...]`, the event's |
 | `trials` | For a claim about many trials, what its quantity came to in some of them |
 | `is_refuted` | Whether what is past the bound is to be marked as a violation |
 | `answers`, `opening` | Which of a Protocol's names are the learner's; its `start` in words |

@@ -25,7 +25,7 @@ def outcome(match: Match) -> str:
     """As in `risk = 0.1652`, with as many digits as tell it from its bound."""
     if not (sides := match._scene.get("sides")):
         return ", ".join(f"{name} = {short(value)}" for name, value in match.measures.items())
-    value, bound = float(sides["value"][-1]), float(sides["bound"][-1])
+    value, bound = float(sides["value"][-1]), float(sides.get("bound", [0])[-1])
     is_blurred = value != bound and short(value) == short(bound)
     return f"{sides['texts'][0]} = {f'{value:.9g}' if is_blurred else short(value)}"
 

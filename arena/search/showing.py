@@ -43,8 +43,11 @@ def _sides(target: Target, match: Match) -> dict[str, Any]:
     claim, at = target.statement, match.curves.get("round", np.zeros(1, int))
     curves = {n: np.array([value]) for n, value in match.measures.items()} | dict(match.curves)
     curves["T"] = np.full(len(at), target.T) if target.T else at
-    if not isinstance(claim, Always | OnAverage):
-        return {}
+    if claim is None:
+        assert target.objective is not None
+        value = target.objective.quantity
+        values = np.broadcast_to(value.curve(curves), at.shape)
+        return {"sides": {"round": at, "value": values, "texts": (value.text,)}}
     judged = claim.condition if isinstance(claim, Always) else claim.quantity
     if isinstance(judged, Condition):
         pairs = [(each.small, each.large) for each in judged.comparisons]

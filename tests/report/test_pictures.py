@@ -169,3 +169,23 @@ def test_a_report_shows_its_counterexamples_also_when_resumed(write):
     for _ in range(2):
         page = (arena.run(scenario).folder / "report.html").read_text()
         assert page.count('alt="The counterexample to mistakes &lt; d" src="data:image/png') == 1
+
+
+def test_the_worst_case_is_drawn_by_round_and_a_grid_against_its_parameter(cli, tmp_path):
+    setting = {"problem": "monotone-conjunctions", "budget": 20_000}
+    case = arena.worst("elimination", params={"d": 3}, claim="2 * mistakes <= 7", **setting)
+    assert drawn(figure := case.plot(), "ending at").get_ydata().tolist() == [2, 4, 6]
+    assert set(drawn(figure, "bound").get_ydata()) == {7}
+    grid = arena.worst("elimination", params={"d": [1, 2, 3]}, claim="mistakes <= d + 1", **setting)
+    bound, found = (line.get_xydata().tolist() for line in grid.plot().axes[0].lines[:2])
+    assert (found, bound) == ([[1, 1], [2, 2], [3, 3]], [[1, 2], [2, 3], [3, 4]])
+    cli("worst elimination --problem monotone-conjunctions -p d=2 --plot worst.png")
+    assert (tmp_path / "worst.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_samples_draws_the_error_against_m():
+    setting = {"claim": "E[tv] <= 0.2", "params": {"n": 4}, "budget": 10_000}
+    found = arena.samples("empirical", problem="density", **setting)
+    bound, line = found.plot().axes[0].lines[:2]
+    assert line.get_xydata().tolist() == [[each.m, each.mean] for each in found.points[0].curve]
+    assert set(bound.get_ydata()) == {0.2} and "data:image/png" in found._repr_html_()

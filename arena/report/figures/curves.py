@@ -15,6 +15,11 @@ from arena.report.figures.scales import scales_for, with_slope
 from arena.report.sections import SECONDS, FigureSettings, Section
 from arena.report.standings import Point, Standing
 
+WORST_POINTS = (
+    "Points: the most that Nature was found to force. One with no interval is exact, "
+    "over the moves that were searched."
+)
+
 
 def plot_of(
     section: Section, figure: FigureSettings, y: str, standings: list[Standing]
@@ -139,10 +144,7 @@ def _meaning(job: str, points: list[Point], is_time: bool, by_round: bool) -> st
             "failed just below the interval, and clearly held above it."
         ) + " ▲\N{NO-BREAK SPACE}Not reached within the budget." * infinite
     if job == "worst":
-        return (
-            "Points: the most that Nature was found to force. One with no interval is exact, "
-            "over the moves that were searched."
-        ) + " ▲\N{NO-BREAK SPACE}Unbounded." * infinite
+        return WORST_POINTS + " ▲\N{NO-BREAK SPACE}Unbounded." * infinite
     counts = [point.curves.trials if by_round else point.trials for point in points]
     if max(counts) == 1:
         return f"Each {'line' if by_round else 'point'} is one trial, and so has no interval."

@@ -64,14 +64,16 @@ class _Entry(NamedTuple):
     claim: str
 
 
-def draw(plot: Plot, section: Section, *, narrow: bool = False) -> Figure:
+def draw(
+    plot: Plot, section: Section, *, narrow: bool = False, kind: type[Figure] = Figure
+) -> Figure:
     """Call it within `STYLE`. A `narrow` figure has its panels in one column, for a phone."""
     panels = plot.panels[:MOST_PANELS]
     keys = list({curve.key: None for panel in panels for curve in panel.curves})
     pens = Pens(plot, panels, keys[:MOST_LINES])
     columns = 1 if narrow else 2 if len(panels) == 4 else min(len(panels), 3)
     rows = math.ceil(len(panels) / columns)
-    figure = Figure(figsize=(_PHONE_WIDTH if narrow else _WIDTHS[columns], 1))
+    figure = kind(figsize=(_PHONE_WIDTH if narrow else _WIDTHS[columns], 1))
     FigureCanvasAgg(figure)
 
     grid = [figure.add_subplot(rows, columns, i + 1) for i in range(len(panels))]

@@ -8,8 +8,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import attrs
+import numpy as np
 from matplotlib.figure import Figure
 
+from arena.analyses.worst import WorstCase
 from arena.claims.claim import OnAverage, parse_claim
 from arena.claims.evidence import Evidence
 from arena.claims.expressions import Condition
@@ -50,6 +52,19 @@ def of_match(match: Match, title: str = "") -> Figure:
     return _drawn(match, heading, lines * bool(match.params), None)
 
 
+def of_worst(case: WorstCase) -> Figure:
+    if (match := case.match) is None:
+        raise UsageError("The worst match is too large to draw.")
+    if case.bound is not None and (sides := match._scene.get("sides")):
+        bound = np.full(len(sides["round"]), case.bound)
+        sides = sides | {"bound": bound, "texts": (case.measure, repr(float(case.bound)))}
+        match = attrs.evolve(match, scene={**match._scene, "sides": sides})
+    value = "is unbounded" if case.unbounded else f"{'≥='[case.exact]} {short(case.value)}"
+    at = f" at {show_params(case.params)}" * bool(case.params)
+    lines = [f"{case.learner} on {case.problem}{at}", case.scope]
+    return _drawn(match, f"Worst case:  {formula(case.measure)} {value}", lines, None)
+
+
 def as_html(figure: Figure) -> str:
     image = base64.b64encode(encoded(figure, "png")).decode()
     style = "width: 44em; max-width: 100%"
@@ -83,7 +98,7 @@ def _summary(match: Match, found: Evidence | None) -> Iterator[Row]:
         assert isinstance(claim, OnAverage)
         name = formula(f"{'EP'[isinstance(claim.quantity, Condition)]}[{claim.quantity.text}]")
         yield evidence.against_bound(name, found.estimate, found.bound, found, scene["trials"])
-    elif not match.curves and (sides := scene.get("sides")):
+    elif not match.curves and "bound" in (sides := scene.get("sides", {})):
         value, bound = sides["value"][-1], sides["bound"][-1]
         yield evidence.against_bound(formula(sides["texts"][0]), value, bound)
 

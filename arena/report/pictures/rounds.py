@@ -93,10 +93,10 @@ def _measure(match: Match, sides: Mapping[str, Any] | None, axes: Axes) -> None:
     marker = "o" * (len(at) <= 2 * _MOST_WRITTEN)
     label = f"{name}, ending at {short(value[-1])}"
     axes.plot(at, value, color=LEARNER, marker=marker, markersize=4, label=label)
-    if sides:
+    if sides and "bound" in sides:
         bound, text = sides["bound"], sides["texts"][1]
-        is_plain = text == short(bound[-1])
-        label = f"bound {formula(text)}" + f" = {short(bound[-1])}" * (not is_plain)
+        is_plain = text in (short(bound[-1]), repr(float(bound[-1])))
+        label = "bound " + f"{formula(text)} = " * (not is_plain) + short(bound[-1])
         ends = np.r_[at[0] - 0.5, at, at[-1] + 0.5]
         axes.plot(ends, np.r_[bound[0], bound, bound[-1]], "--", color=WRONG, label=label)
         past = np.sign(value - bound) == np.sign(value[-1] - bound[-1])

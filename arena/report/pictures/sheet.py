@@ -47,7 +47,7 @@ class Picture(Figure):
     """It keeps its style when it is saved, and shows in a notebook that has not loaded pyplot."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        with _styled():
+        with styled():
             super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
@@ -55,8 +55,8 @@ class Picture(Figure):
 
 
 @contextlib.contextmanager
-def _styled() -> Iterator[None]:
-    with matplotlib.rc_context(_STYLE), quiet_about_glyphs():
+def styled(of_report: bool = False) -> Iterator[None]:
+    with matplotlib.rc_context(STYLE if of_report else _STYLE), quiet_about_glyphs():
         yield
 
 
@@ -69,7 +69,7 @@ def arrange(title: str, lines: Sequence[str], rows: Sequence[Row]) -> Picture:
     ]
     above = _TITLE + _LINE * len(wrapped) + _MARGIN
     height = above + sum(row.inches for row in rows)
-    with _styled():
+    with styled():
         figure = Picture(figsize=(_WIDTH, height), layout=ConstrainedLayoutEngine(w_pad=_MARGIN))
         FigureCanvasAgg(figure)
         at: dict[str, Any] = {"transform": figure.dpi_scale_trans, "va": "top"}
