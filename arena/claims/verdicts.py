@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -16,7 +15,7 @@ from arena.claims.parameters import show_params
 from arena.model.errors import Side
 from arena.model.numbers import Interval
 from arena.model.records import Match, Params, pictures
-from arena.model.showing import number, show_binding
+from arena.model.showing import command, number, show_binding
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -182,7 +181,7 @@ def describe_result(result: Result) -> str:
     lines += [f"binding: {show_binding(result.binding)}"] if result.binding else []
     lines += [f"note: {note}" for note in result.notes]
     if result.counterexample:
-        lines.append(f"arena replay {shlex.quote(str(result.counterexample))}")
+        lines.append(command(["arena", "replay", str(result.counterexample)]))
     head = "  ".join(filter(None, [word, result.claim, f"({about})"]))
     return harmless(f"{head}\n" + textwrap.indent("\n".join(lines), "  "))
 
