@@ -5,17 +5,20 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
-from arena.claims.display import Printable, harmless, table
+from arena.claims.display import Pictured, Printable, harmless, table
 from arena.claims.evidence import Evidence
 from arena.claims.parameters import show_params
 from arena.model.errors import Side
 from arena.model.numbers import Interval
-from arena.model.records import Match, Params
+from arena.model.records import Match, Params, pictures
 from arena.model.showing import command, number, show_binding
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Verdict = Literal["not-refuted", "refuted", "error", "fault", "played", "skipped"]
 """`error` marks a claim that could not be attacked, among others that could. In a scenario, a pair
@@ -67,7 +70,7 @@ class Coverage:
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class Result(Printable):
+class Result(Pictured):
     """The verdict on one claim about one learner."""
 
     learner: str
@@ -98,6 +101,11 @@ class Result(Printable):
     def __str__(self) -> str:
         return describe_result(self)
 
+    def plot(self) -> Figure:
+        """The counterexample as a Matplotlib figure. Raises `UsageError` if there is none."""
+        figure: Figure = pictures().of_result(self)
+        return figure
+
 
 @attrs.frozen(repr=False)
 class Findings(Printable):
@@ -121,6 +129,16 @@ class Findings(Printable):
 
     def __str__(self) -> str:
         return describe_findings(self)
+
+    def plot(self) -> Figure:
+        """The first counterexample as a Matplotlib figure."""
+        return next((each for each in self.results if each.match), self.results[0]).plot()
+
+    def _repr_html_(self) -> str:
+        """A grading table stands alone."""
+        if len({result.learner for result in self.results}) > 1:
+            return Printable._repr_html_(self)
+        return "".join(result._repr_html_() for result in self.results)
 
 
 def describe_story(story: Story) -> list[str]:

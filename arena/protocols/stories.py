@@ -33,6 +33,11 @@ def cell(value: Any, space: Space | None = None) -> str:
     return space.show(value) if space else value if isinstance(value, str) else show_value(value)
 
 
+def outer_rounds(rounds: int, every: bool) -> set[int]:
+    """Counted from 1: of many only the first and the last, unless `every` one is wanted."""
+    return set(range(1, rounds + 1) if every else _outer(list(range(1, rounds + 1))))
+
+
 def rounds_to_show(script: Script) -> set[int]:
     """Counted from 1: how each repeated block begins and ends, and of many only the outer ones."""
     shown: set[int] = set()
@@ -79,7 +84,15 @@ def changes(before: Attributes, after: Attributes) -> str:
 
 
 def tell_match(referee: Referee, script: Script, hangs: bool) -> Story:
-    shown, rows, events = {0} | rounds_to_show(script), {}, referee.events
+    table = table_of(watched(referee, script, hangs, rounds_to_show(script)))
+    return attrs.evolve(table, summary=_summary(script) if has_repeats(script) else "")
+
+
+def watched(
+    referee: Referee, script: Script, hangs: bool, rounds: set[int]
+) -> dict[int, list[Line]]:
+    """Plays the match, and gives the lines of these rounds."""
+    shown, rows, events = {0} | rounds, {}, referee.events
     assert events is not None
     for t in range(script.rounds + 1):
         if hangs and t == script.rounds:
@@ -100,7 +113,7 @@ def tell_match(referee: Referee, script: Script, hangs: bool) -> Story:
                 measures = list(glance(referee).items())[:_MOST_MEASURES]
                 rows[t][-1] |= {f"{name} ": number(value) for name, value in measures}
                 rows[t][-1][""] = changes(before, attributes(referee.player.instance))
-    return attrs.evolve(table_of(rows), summary=_summary(script) if has_repeats(script) else "")
+    return rows
 
 
 def tell_script(script: Script) -> Story:
@@ -115,7 +128,7 @@ def tell_script(script: Script) -> Story:
                 value, space = played.check(played.load(value)), played
         words.append(f"after the answer {gist}, {name} is {cell(value, space)}")
     if words:
-        words[0] = f"the table shows one trial; in all of them, {words[0]}"
+        words[0] = f"in every trial, {words[0]}"
         words[-1] += " (a vector counts by its largest entry, a real by its half)"
     words += [_summary(script)] * has_repeats(script)
     return attrs.evolve(table_of(rows), summary="; ".join(words))
@@ -141,7 +154,7 @@ def lines_of(events: Iterable[Event]) -> list[Line]:
     return lines
 
 
-def table_of(rows: Mapping[int, Sequence[Line]]) -> Story:
+def table_of(rows: Mapping[int, Sequence[Line]], every: bool = False) -> Story:
     """Rows by round. Measures end in a space, which keeps them apart from moves of their name."""
     lines, last = [], 0
     for t in sorted(rows):
@@ -153,7 +166,7 @@ def table_of(rows: Mapping[int, Sequence[Line]]) -> Story:
         last = t
     names = list(dict.fromkeys(name for _, line, _ in lines for name in line if line[name]))
     names.sort(key=lambda name: (not name, name.endswith(" ")))
-    table, kept = [], _outer(list(range(len(lines))))
+    table, kept = [], range(len(lines)) if every else _outer(list(range(len(lines))))
     for i in kept:
         label, line, after_gap = lines[i]
         if after_gap or (i and i - 1 not in kept):

@@ -13,13 +13,15 @@ from arena.model.errors import UsageError
 from arena.model.records import Match, Params
 from arena.players.calls import reporting_rules
 from arena.players.constructors import Loaded, Options, Rules, reject_unused, split_options
+from arena.players.copies import restore, snapshot
 from arena.players.plugins import Plugin
-from arena.protocols.recorded import DataJob
+from arena.protocols.recorded import DataJob, _File
 from arena.protocols.roles import roles_of
 from arena.runtime import compiled as numba
 from arena.runtime.pairing import Pairing
 from arena.runtime.workers import WorkerPool
 from arena.search import database
+from arena.search.jobs import Counterexample
 from arena.search.replay import play_again
 from arena.search.showing import portable_match
 
@@ -66,9 +68,7 @@ def play(
     learner = Plugin.of("learner", learner).as_it_is(as_is, bind)
     rules = None if problem is None else Plugin.of("problem", problem)
     if database.names_one(nature):
-        if params or protocol:
-            raise UsageError("A counterexample brings its own parameters and protocol.")
-        example = database.find(nature, learner, rules, options)
+        example = counterexample(nature, learner, rules, params, options, protocol)
         match = functools.partial(play_again, example)
     elif data is None:
         players = learner, Plugin.of("nature", nature)
@@ -93,6 +93,20 @@ def play(
         return pool.run(_portable, match)
 
 
+def counterexample(
+    nature: object,
+    learner: Plugin,
+    problem: object,
+    params: Params | None,
+    options: Options | None,
+    protocol: str | None,
+) -> Counterexample:
+    if params or protocol:
+        raise UsageError("A counterexample brings its own parameters and protocol.")
+    rules = None if problem is None else Plugin.of("problem", problem)
+    return database.find(nature, learner, rules, options)
+
+
 def check_opponent(nature: object, problem: object, reading: Reading, holdout: float) -> None:
     if (nature is None) == (reading.source is None):
         raise UsageError("Name either a Nature or --data FILE.")
@@ -106,7 +120,24 @@ def check_opponent(nature: object, problem: object, reading: Reading, holdout: f
 
 @reporting_rules()
 def _against_nature(arguments: tuple[Any, ...], seed: int, transcript: bool) -> Match:
-    return pair(*arguments).play(seed, transcript=transcript)
+    return play_once(pair(*arguments), seed, transcript)
+
+
+def play_once(pairing: Pairing, seed: int, transcript: bool) -> Match:
+    """A Nature for any game may take moves back, which a person cannot: it faces a clone first."""
+    setup = pairing.setup
+    if not (setup.is_interactive and setup.live and pairing.style == "general"):
+        return pairing.play(seed, transcript=transcript)
+
+    @functools.wraps(setup.learner.factory)
+    def clone(**arguments: Any) -> Any:
+        return restore(snapshot(setup.learner.factory(**arguments)))
+
+    rehearsal = setup.evolve(learner=attrs.evolve(setup.learner, factory=clone))
+    played = attrs.evolve(pairing, setup=rehearsal).play(seed).transcript
+    rows = functools.partial(_File, played.X, played.y)
+    nature = attrs.evolve(pairing.nature, factory=rows, arguments={}, is_random=False)
+    return attrs.evolve(pairing, nature=nature, style="oblivious").play(seed, transcript=transcript)
 
 
 @reporting_rules()

@@ -66,15 +66,29 @@ def rerun(example: Counterexample) -> Result:
 @reporting_rules()
 def play_again(example: Counterexample) -> Match:
     """In this process, so that a debugger can stop in it. Of many trials, a failing one."""
+    return match_in(trials_of(example), example)[0]
+
+
+def trials_of(example: Counterexample) -> Trials:
     search = Search(example.job)
     target = search.target(search.space.grid.only_point())
-    trials, seed = Trials(search, target, search.case_of(example, target)), example.seed
+    return Trials(search, target, search.case_of(example, target))
+
+
+def match_in(trials: Trials, example: Counterexample) -> tuple[Match, int]:
+    """With the seed of its coins."""
+    target, seed = trials.target, example.seed
+    if target.setup.is_interactive and (example.trials or isinstance(trials.case, Strategy)):
+        raise UsageError(
+            "This counterexample takes more than one match, which is all a person plays."
+        )
     try:
-        if example.trials and search.is_average:
+        if example.trials and isinstance(target.statement, OnAverage):
             values = list(itertools.islice(trials.observations(seed), min(example.trials, _SHOWN)))
-            return match_of(target, *failing_trial(trials, seed, values))
-        script = trials.case if isinstance(trials.case, Script) else trials.play(seed).script
-        return match_of(target, script, seed)
+            script, seed = failing_trial(trials, seed, values)
+        else:
+            script = trials.case if isinstance(trials.case, Script) else trials.play(seed).script
+        return match_of(target, script, seed), seed
     except Found as found:
         assert found.fault is not None
         raise found.fault from found.fault.__cause__
@@ -156,8 +170,8 @@ def _on_average(trials: Trials, example: Counterexample) -> Result:
         raise Undecided(target.statistics.doubt)
     details = _details(trials, example) | {"evidence": (evidence := test.evidence())}
     shown = trials.case if isinstance(trials.case, Strategy) else trials.last.script
-    details["story"] = story_of(target, shown, None, trials.last.witness)
-    details["match"] = exhibit_trials(trials, example.seed, values)
+    story = story_of(target, shown, None, trials.last.witness)
+    details |= exhibit_trials(trials, example.seed, values, story)
     what = "probability" if isinstance(claim.quantity, Condition) else "mean"
     message = f"{_at(example)}{what} {_in_words(evidence)}"
     if not test.refutes:
@@ -174,7 +188,7 @@ def _audited(trials: Trials, example: Counterexample) -> Result:
     test, story, numerical = retested(point, script, seed, example.trials, example.alpha)
     evidence = attrs.evolve(test.evidence(), bound=round(test.loss, 7))
     details = _details(trials, example) | {"evidence": evidence, "story": story}
-    details["match"] = exhibit_audit(point, script, seed, evidence.interval.low)
+    details["match"] = exhibit_audit(point, script, seed, evidence.interval.low, test.chances)
     message = (
         f"{_at(example)}a loss of at least {evidence.interval.low:.4g}, against "
         f"{evidence.bound:.4g}, from {test.trials:,} fresh runs on each input "

@@ -48,7 +48,8 @@ def test_the_report_stands_alone_and_names_stay_text(write, student, in_process)
     page = Page("out/report.html")
     assert not {"script", "link", "iframe"} & {tag for tag, _ in page.tags}
     sources = [attributes["src"] for tag, attributes in page.tags if tag == "img"]
-    assert len(sources) == 3 and all(each.startswith("data:image/png") for each in sources)
+    # Three figures, and the counterexample.
+    assert len(sources) == 4 and all(each.startswith("data:image/png") for each in sources)
     assert len(list(Path("out/figures").iterdir())) == 3 * 3
     for words in (
         "<img src=x",
