@@ -85,7 +85,7 @@ def dims(problem: opt.Problem, param: opt.Parameters = None, json: opt.Json = Fa
 
 
 def samples(
-    learners: Annotated[
+    learner: Annotated[
         list[str], typer.Argument(help="Registered names, module:Class or file.py:Class.")
     ],
     problem: opt.Problem,
@@ -104,7 +104,7 @@ def samples(
     check_plot(plot)
     with progress_bar("points") as progress:
         curve = complexity.samples(
-            learners[0] if len(learners) == 1 else learners,
+            learner[0] if len(learner) == 1 else learner,
             problem=problem,
             claim=claim,
             params=opt.pairs(param),

@@ -101,7 +101,11 @@ def open_roles(rules: Rules, protocol: str | None, named: Collection[str]) -> li
 
 
 def unselected(
-    rules: Rules, role: Role, named: Collection[str], read: Collection[str]
+    rules: Rules,
+    role: Role,
+    named: Collection[str],
+    read: Collection[str],
+    natures: Collection[str],
 ) -> Iterator[str]:
     """Warnings about a criterion's parameters that were given without the one that selects it.
 
@@ -109,7 +113,7 @@ def unselected(
     """
     for other in roles_of(rules).values() if "m" in role.sizes else ():
         if other.selected_by and other.selected_by not in {*named, *rules.wanted}:
-            for name in sorted({*other.options} & {*named} - rules.wanted):
+            for name in sorted({*other.options} & {*named} - {*rules.wanted, *natures}):
                 text = (
                     f"{name} leaves the sample as it is, unless you give -p {other.selected_by}=..."
                 )

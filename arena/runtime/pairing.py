@@ -51,7 +51,7 @@ class Pairing:
         role, style = agree(fitting_roles(learner, rules, protocol, grid.names), nature)
         point: Params = {**grid.only_point(), **default_sizes(role, grid.names | rules.settled)}
         problem, params = rules.settle(grid, point)
-        list(unselected(rules, role, grid.names - nature.wanted, grid.names))
+        list(unselected(rules, role, grid.names, grid.names, nature.wanted))
         for name in set(role.sizes) - params.keys():
             raise UsageError(f"A tester needs the parameter {name}. Give -p {name}=...")
         if learner.is_unbound:

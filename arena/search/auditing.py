@@ -261,6 +261,10 @@ class Auditor:
             shown = "; ".join(point.space.show(contender.pair).splitlines())
             raise Fault(fault.blame, f"{fault.message} The inputs: {shown}.", fault.cause) from None
         self._real += [point] * (point not in self._real and contender.has_reals)
+        span, level = Interval(-math.exp(point.allowance.loss), 1), self.search.job.alpha / 2
+        fewest = fewest_trials(point.allowance.delta, span, True, level)
+        if contender.runs and 2 * fewest * point.steps_a_run < budget.total / 2:
+            self.statistics.tried(point.target.setup.params)
         # A dear test waits until the search has had a share, and may have found a cheaper one.
         steps = budget.left + budget.total / 2
         is_due = contender.steps_to_confirm < min(steps, 4 * budget.spent + _SHARPENING_STEPS)
@@ -270,13 +274,10 @@ class Auditor:
 
     def _record(self, best: Contender) -> None:
         point, statistics = best.point, self.statistics
-        target, (loss, delta) = point.target, attrs.astuple(point.allowance)
+        target, loss = point.target, point.allowance.loss
         seen = max(0.0, float(point.allowance.seen(best.counts, _SURE)))
         statistics.approach(near := nearness(seen, loss), seen, round(loss, 7), target.setup.params)
         target.nearest = max(target.nearest, near)
-        fewest = fewest_trials(delta, Interval(-math.exp(loss), 1), True, self.search.job.alpha / 2)
-        if best.runs and 2 * fewest * point.steps_a_run < self.budget.total / 2:
-            statistics.tried(target.setup.params)
         if seen > loss and not best.is_tested and self.budget.left < self.budget.total / 2:
             statistics.note("Some pair seems to leak more than the bound. Raise --budget.")
 

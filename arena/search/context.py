@@ -109,8 +109,8 @@ class Search:
             )
         for name in sorted(self.learner.options.keys() & {*space.grid.names, *self.open}):
             self.statistics.note(f"The learner has {name} from -o, not from the parameter {name}.")
-        given = space.grid.names - (nature.wanted if nature else set())
-        for warning in unselected(space.rules, self.role, given, space.read | self.learner.wanted):
+        read, natures = space.read | self.learner.wanted, nature.wanted if nature else ()
+        for warning in unselected(space.rules, self.role, space.grid.names, read, natures):
             self.statistics.note(warning)
         if self.is_average:
             space.rules.check_coins()

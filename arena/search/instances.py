@@ -53,7 +53,9 @@ class Instances:
 
     def varied(self, parent: Trials) -> Trials | None:
         target, script = parent.target, parent.last.script if parent.last else parent.case
-        if self._asked_for or isinstance(script, Strategy):
+        # What a Nature did to one sample is no strategy for the next.
+        is_adaptive = isinstance(parent.case, Strategy) and not target.longest
+        if self._asked_for or is_adaptive or isinstance(script, Strategy):
             return self.fresh(target)
         self.search.statistics.turn_to("mutation")
         if isinstance(parent.case, Strategy):

@@ -200,14 +200,20 @@ class Race:
 
     def _leader(self) -> Runner | None:
         """The most suspect instance, or else the one that might be. None if all are cleared."""
-        leader = max(self.runners, key=lambda each: each.z, default=None)
+        runners = [each for each in self.runners if not self._is_too_slight(each)]
+        leader = max(runners, key=lambda each: each.z, default=None)
         if leader is None or leader.z < _CLEARED:
             return None
-        if guilty := [each for each in self.runners if each.z > _GUILTY and each.count > 2]:
+        if guilty := [each for each in runners if each.z > _GUILTY and each.count > 2]:
             return min(guilty, key=lambda each: each.steps_to_confirm)
         if leader.z < 0.7 or self.rng.random() < 0.2:
-            return max((r for r in self.runners if r.z >= _CLEARED), key=lambda each: each.hope)
+            return max((r for r in runners if r.z >= _CLEARED), key=lambda each: each.hope)
         return leader
+
+    def _is_too_slight(self, runner: Runner) -> bool:
+        """Its excess cannot be proved with the steps that there are. A variation's may be larger."""
+        is_known = runner.z > _SUSPECT and runner.count >= 2 * _SEASONED
+        return is_known and runner.steps_to_confirm > 1.5 * self.budget.credit
 
     def _share(self) -> float:
         """The part of the work that goes to new instances. A large budget is for confirming."""

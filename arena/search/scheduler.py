@@ -22,6 +22,8 @@ _FREE_TURN = 1500
 """A method whose turns cost more than this waits for its first one at a new point."""
 _LEAST_FAVOUR = 0.4
 """The favour of an arm that gets nowhere. One that reaches the bound has 1 more."""
+_LEADING, _CLOSE = 1.5, 0.04
+"""More favour for the arms that are this close to the best at their point, short of the bound."""
 _PROGRESS, _PATIENCE = 1e-3, 0.02
 """An arm that has got no nearer for this share of the budget has half its favour, and so on."""
 
@@ -72,6 +74,7 @@ class Scheduler:
         self._queue: list[tuple[float, int, _Arm]] = []
         self._order, self._now = itertools.count(), 0.0
         self._costs: dict[str, float] = collections.defaultdict(float)
+        self._tops: dict[Target, float] = {}
         self._rng = stream(search.seed, "turns")
 
     def run(self, targets: Iterable[Target], roamers: Sequence[Roamer] = ()) -> None:
@@ -146,4 +149,10 @@ class Scheduler:
         arm.nearest = max(arm.nearest, nearest)
         budget = self._search.budget
         tiredness = 1 + arm.stale * budget.points**0.5 / (_PATIENCE * budget.total or 1)
-        self._wait(arm, cost * tiredness / (arm.weight * (_LEAST_FAVOUR + arm.nearest**2)))
+        top = self._tops[target] = max(self._tops.get(target, 0), arm.nearest)
+        favour = (
+            _LEAST_FAVOUR
+            + arm.nearest**2
+            + _LEADING * (0.5 < top < 1 and arm.nearest >= top - _CLOSE)
+        )
+        self._wait(arm, cost * tiredness / (arm.weight * favour))

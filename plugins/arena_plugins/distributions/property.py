@@ -90,7 +90,12 @@ class Property(PropertyProblem):
         member = plainest_member(self) if rng.random() < 0.5 else self.random_member(rng, m)
         base = member[-1] if self.sources > 1 else member
         size = base.size
-        match rng.integers(7):
+        match rng.integers(8):
+            case 7:
+                # The rarest points go missing, whose absence is hardest to see.
+                order = np.argsort(base.ravel(), kind="stable")
+                changed = base.ravel().copy()
+                changed[order[changed[order].cumsum() - changed[order] < (self.eps or 0.5)]] = 0
             case 0 | 1:
                 return member, paninski_pairs(self, member, rng)
             case 2:
