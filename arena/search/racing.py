@@ -211,7 +211,7 @@ class Race:
         return leader
 
     def _is_too_slight(self, runner: Runner) -> bool:
-        """Its excess cannot be proved with the steps that there are. A variation's may be larger."""
+        """Its excess cannot be proved with the steps that are left. A variation's may be larger."""
         is_known = runner.z > _SUSPECT and runner.count >= 2 * _SEASONED
         return is_known and runner.steps_to_confirm > 1.5 * self.budget.credit
 
