@@ -33,6 +33,8 @@ _CANDIDATES = 24
 _WINDOW = 12
 _HARDEST = 2
 _SMALL = 32
+_MOST_TRIALS = 10_000
+"""In one stage of a race. Short of this, the steps decide how many an instance gets."""
 
 
 @attrs.frozen
@@ -109,7 +111,7 @@ class _Scan:
                 : max(_HARDEST, len(runners) // 2)
             ]
             for runner in runners:
-                runner.run(max(12, runner.count), steps / 8 / len(runners))
+                runner.run(_MOST_TRIALS, steps / 8 / len(runners))
         if not runners:
             raise self.search.statistics.refusal or UsageError("No legal instance could be found.")
         self.hardest = [runner.trials for runner in runners]

@@ -11,7 +11,6 @@ import concurrent.futures
 import contextlib
 import logging
 import multiprocessing
-import os
 import posixpath
 import re
 import tempfile
@@ -85,7 +84,7 @@ class Cluster:
             raise UsageError(f"The cluster failed: {error}. Run again to resume.") from error
 
     def _submit(self, function: Callable[[WorkerPool, Work], T], work: Work) -> T:
-        named = frozenset(filter(os.path.isabs, _texts(work)))
+        named = frozenset(_texts(work))
         with self._lock:
             if named not in self._files:
                 # As a task's result they travel once, and come back if their worker is lost.

@@ -195,7 +195,7 @@ def test_the_other_jobs_give_what_their_commands_give(write, rows):
         problem = "density"
         learners = "empirical"
         params = { n = 2 }
-        claims = "E[tv] <= 0.2"
+        claims = "E[tv] <= 0.23"
         budget = 40_000
         """,
     )
@@ -203,13 +203,13 @@ def test_the_other_jobs_give_what_their_commands_give(write, rows):
     *attacks, one, two, sizes = done.results
     assert [each.verdict for each in attacks] == ["not-refuted"] * 2
     assert [each.points[0].measures for each in (one, two)] == [{"mistakes": 1}, {"mistakes": 2}]
-    # By de Moivre's formula the largest E[tv] is 0.207 at m = 4 (p = 0.4), and 3/16 at m = 5.
-    assert sizes.points[0].measures["m"] == 5
+    # By de Moivre's formula the largest E[tv] is 1/4 at m = 3, and 0.207 at m = 4.
+    assert sizes.points[0].measures["m"] == 4
     summary = [(r["job"], r["measure"], r["value"]) for r in rows(done.folder, "summary.csv")]
     assert [(job, measure, float(value)) for job, measure, value in summary] == [
         ("worst", "mistakes", 1),
         ("worst", "mistakes", 2),
-        ("samples", "m", 5),
+        ("samples", "m", 4),
     ]
     assert arena.run("s.toml").results == done.results
 

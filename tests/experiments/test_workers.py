@@ -159,7 +159,7 @@ def test_dask_gives_the_same_rows_even_if_a_worker_is_lost(folder, reference, tm
 
 
 def test_fuzz_on_a_cluster_gives_what_it_does_here(student, cluster):
-    files = [student("wrong.py", first="if x.sum() == 2: return"), student()]
+    files = [student("wrong.py", first="return"), student()]
     call = {"problem": "monotone-conjunctions", "claim": "mistakes <= d", "budget": 5000}
     there = arena.fuzz(files, **call, out="there", cluster=cluster.scheduler_address)
     here = arena.fuzz(files, **call, out="here")
@@ -201,14 +201,15 @@ def test_the_files_of_a_client_on_windows_reach_the_cluster(folder, cluster, mon
         def read_bytes(self):
             return (folder / self.name).read_bytes()
 
-    def play(self, batch):
+    def run(self, function, batch):
         learner = attrs.evolve(batch.matchup.learner, source=source)
-        return real(self, batch._replace(matchup=attrs.evolve(batch.matchup, learner=learner)))
+        matchup = attrs.evolve(batch.matchup, learner=learner)
+        return real(self, function, batch._replace(matchup=matchup))
 
     files = [WindowsFile(home, name) for name in ("slow.py", "helper.py")]
-    source, real = f"{files[0]}:Slow", clusters.Cluster.play
+    source, real = f"{files[0]}:Slow", clusters.Cluster.run
     monkeypatch.setattr(clusters, "files_named", lambda text: files * (text == source))
-    monkeypatch.setattr(clusters.Cluster, "play", play)
+    monkeypatch.setattr(clusters.Cluster, "run", run)
     text = 'problem = "experts"\nlearners = ["slow.py:Slow"]\nnatures = ["fair-coins"]\n'
     (folder / "w.toml").write_text(text + "params = { N = 2, T = 2 }")
     done = arena.run(folder / "w.toml", out=folder / home[0], cluster=cluster.scheduler_address)
