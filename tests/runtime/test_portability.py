@@ -123,7 +123,7 @@ def test_the_literals_of_a_local_module_do_not_change_a_search(write):
         import arena.search.engine as engine
         engine.roamers_for = lambda search: [Roamer("hypothesis", methods.drawing, 0.9)]
         players = Plugin.of("learner", "hedge"), Plugin.of("problem", "actions")
-        claim, params = "regret <= T", {"N": 2}
+        claim, params = "regret <= T", {"T": 8}
         job = Job(learner=players[0], problem=players[1], claim=claim, params=params, budget=90_000)
         coverage = falsify(job).result.coverage
         print(coverage.searches["hypothesis"], coverage.steps)

@@ -19,11 +19,18 @@ from arena.search.scheduler import Method, Roamer
 from arena.search.target import Target
 
 _COPIED_ROUND = 200
+_SATURATION = 255
+"""The fewest rounds in which anything overflows: a counter of one byte."""
 
 
 def _is_live(target: Target) -> bool:
     """Can the learner be watched round by round? If not, only whole matches can be compared."""
     return target.setup.live is not None
+
+
+def _may_saturate(target: Target) -> bool:
+    """In a short match of known length, the programs try two phases and more."""
+    return not target.T or target.T > _SATURATION
 
 
 def _has_rounds_unseen(target: Target) -> bool:
@@ -47,7 +54,7 @@ METHODS = (
     Method("edge", edge.edge, 3.0, 0.6, edge.applies),
     Method("beam", beam, 2.0, 0.5, lambda target: target.longest and _can_walk(target)),
     Method("climbing", climbing, 5.0, 0.7),
-    Method("phases", phases, 16.0, 1.2, _is_live),
+    Method("phases", phases, 16.0, 1.2, lambda target: _is_live(target) and _may_saturate(target)),
     Method("phases", patterns.phases, 3.0, 0.7, _has_rounds_unseen),
 )
 """Those that pay only at small sizes have a large weight that decays fast."""
@@ -65,7 +72,8 @@ def methods_for(search: Search) -> list[Method]:
 
 
 def roamers_for(search: Search) -> list[Roamer]:
-    draws = "T" in search.role.sizes and search.job.nature is None
+    is_open = bool(search.open) or search.elastic
+    draws = "T" in search.role.sizes and search.job.nature is None and is_open
     slides = bool(search.space.grid.intervals)
     return [Roamer("hypothesis", drawing, 0.06)] * draws + [
         Roamer("intervals", sliding, 0.2)

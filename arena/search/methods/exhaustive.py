@@ -55,11 +55,11 @@ def _search(target: Target, walk: Walk) -> Iterator[None]:
                 if held > _MOST_BYTES:
                     return
                 yield
-        # Nothing is judged before the last round, so a walk that cannot get there is wasted.
-        is_endless = not is_judged and len(following) > len(layer) > _CHUNK
+        # A walk that cannot get to the first round in which the claim may break is wasted.
+        is_growing = len(following) > len(layer) > _CHUNK
         if (
-            is_endless
-            and _NODE_STEPS * len(following) * (target.longest - depth) > target.budget.total
+            is_growing
+            and _NODE_STEPS * len(following) * (target.needed - depth) > target.budget.total
         ):
             return
         if (layer := list(following.values())) and is_judged:
