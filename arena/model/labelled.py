@@ -186,7 +186,7 @@ class LabelledProblem(Problem):
             mass = scale * light * (1 + 1e-6)
         else:
             light = min(count - 1, int(rng.choice([self.domain.d, 2 * self.domain.d, count])))
-            mass = scale * rng.choice([1.5, 2, 4, 8])
+            mass = scale * rng.choice([1.5, 2, 4, 8, *(light * 2 ** rng.uniform(-2, 1.5, 3))])
         mass = min(mass, light / (light + 1))
         weights = np.r_[1 - mass, np.full(light, mass / light)]
         return FiniteDistribution(X[: light + 1], y[: light + 1], weights)

@@ -1,6 +1,6 @@
 """Hill-climbing on a mean, with the same coins for every candidate.
 
-Two similar programs fare alike under the same coins, so a few trials show which is better where
+Two similar instances fare alike under the same coins, so a few trials show which is better where
 independent ones would take hundreds. What it finds is flattered, and only enters the race.
 """
 
@@ -21,49 +21,57 @@ from arena.search.target import Target
 
 _CANDIDATES = 250
 """The whole budget would pay for this many candidates with all their trials."""
-_FEWEST_TRIALS, _MOST_TRIALS = 2, 48
+_FEWEST_TRIALS, _MOST_TRIALS = 2, 96
 _SCREENED, _VARIED = 6, 30
 _CLEARLY_WORSE = 1.0
 """Standard errors of the paired differences at which a candidate gets no more trials."""
 
 
 class Climb:
-    def __init__(self, target: Target, rng: np.random.Generator, most_steps: float) -> None:
+    """On programs; or where Nature moves only once, on that move, such as a distribution."""
+
+    def __init__(
+        self, target: Target, rng: np.random.Generator, steps_a_trial: float, most_steps: float
+    ) -> None:
         self._target, self._rng, self._most_steps = target, rng, most_steps
-        trials = target.budget.total / _CANDIDATES / target.setup.match_price(target.longest)
+        trials = target.budget.total / _CANDIDATES / steps_a_trial
         self.is_affordable = trials >= _FEWEST_TRIALS
         self._seeds = rng.integers(2**48, size=int(np.clip(trials, _FEWEST_TRIALS, _MOST_TRIALS)))
         self._values = np.full(len(self._seeds), -np.inf)
-        self.program: Program | None = None
+        self.best: Program | Script | None = None
         self.script: Script | None = None
 
-    def run(self, start: Program | None) -> Iterator[None]:
-        """From the program, or else from the best of some new ones."""
-        setup, rounds = self._target.setup, self._target.longest
+    def run(self, start: Program | Script | None) -> Iterator[None]:
+        """From there, or else from the best of some new programs."""
+        setup, rounds, rng = self._target.setup, self._target.longest, self._rng
         for turn in range(_VARIED + (1 if start else _SCREENED)):
             # A fault is for the race's own trials to find.
             with contextlib.suppress(ArenaError):
-                if self.program and (start or turn >= _SCREENED):
-                    self._try(self.program.varied(setup, self._rng, rounds))
+                if isinstance(self.best, Script):
+                    self._try(setup.varied(self.best, rng))
+                elif self.best and (start or turn >= _SCREENED):
+                    self._try(self.best.varied(setup, rng, rounds))
                 else:
-                    self._try(start or Program.drawn(setup, self._rng, rounds))
+                    self._try(start or Program.drawn(setup, rng, rounds))
             meter.steps += 1
             yield
 
-    def _try(self, program: Program) -> None:
-        target, values = self._target, []
-        script = target.setup.checked(program.script(target.setup, target.longest, program.seed))
-        for seed in self._seeds.tolist():
+    def _try(self, candidate: Program | Script) -> None:
+        setup, values = self._target.setup, []
+        if isinstance(candidate, Program):
+            script = setup.checked(candidate.script(setup, self._target.longest, candidate.seed))
+        else:
+            script = candidate = setup.checked(candidate)
+        for n, seed in enumerate(self._seeds.tolist(), 1):
             values.append(self._value(script, seed))
-            gains = np.array(values) - self._values[: (n := len(values))]
-            if (
-                self.program
-                and n > 1
-                and gains.mean() <= -_CLEARLY_WORSE * gains.std(ddof=1) / n**0.5
-            ):
-                return
+            if self.best and n > 1 and not n & (n - 1):
+                gains = np.array(values) - self._values[:n]
+                # Where outcomes are discrete, the first few trials often tie.
+                is_tied = 4 * n >= len(self._seeds) and gains.mean() <= 0
+                if is_tied or gains.mean() < -_CLEARLY_WORSE * gains.std(ddof=1) / n**0.5:
+                    return
         if np.mean(values) > self._values.mean():
-            self.program, self.script, self._values = program, script, np.array(values)
+            self.best, self.script, self._values = candidate, script, np.array(values)
 
     def _value(self, script: Script, seed: int) -> float:
         """An event that did not happen still counts for how near it came."""

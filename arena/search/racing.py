@@ -16,6 +16,7 @@ from arena.claims.evidence import EProcess, fewest_trials
 from arena.claims.expressions import Condition
 from arena.model.meter import meter
 from arena.model.numbers import Interval
+from arena.model.scripts import Script
 from arena.model.seeds import derive, stream
 from arena.search.common_coins import Climb
 from arena.search.context import Search
@@ -31,8 +32,10 @@ _SCREEN_STEPS = 1500
 _SHRINK_STEPS = 150_000
 _SEASONED = 20
 _OPENING = 0.25
+_DEAR = 0.12
+"""An instance that has had this share of the budget gets more only if a proof is within reach."""
 _CLIMBED = 0.4
-"""The share of the search for new instances that climbs on programs, where there are rounds."""
+"""The share of the search for new instances that climbs with common coins."""
 _EVIDENCE = 20
 """About the logarithm of the wealth at which a test ends."""
 _HARMLESS = -1e9
@@ -138,7 +141,7 @@ class Race:
             leader = self._leader()
             if leader is None or explored < self._share() * shared:
                 if self._may_climb and self._climbed < _CLIMBED * explored:
-                    self.statistics.turn_to("programs")
+                    self.statistics.turn_to("climbing")
                     next(self._climbs)
                     self._climbed += (meter.steps - before) * self._misses
                 elif self.runners and self.rng.random() < 0.4:
@@ -152,7 +155,8 @@ class Race:
                 # While an instance looks guilty, its trials go nearly uninterrupted.
                 is_urgent = leader.test and leader.z > 2.5
                 is_urgent = (
-                    is_urgent and leader.steps_to_confirm < self.budget.credit - self.budget.own / 4
+                    is_urgent
+                    and leader.steps_to_confirm < self.budget.credit - self.budget.total * 3 / 4
                 )
                 shared += (meter.steps - before) * (0.1 if is_urgent else 1)
         # To stop now would hide what is all but proved.
@@ -171,31 +175,33 @@ class Race:
 
     @property
     def _may_climb(self) -> bool:
-        """Once the points have had their first turns, and unless a Nature was asked for."""
-        is_due = self.budget.spent > _OPENING * self.budget.own / 2 and not self.search.job.nature
-        return is_due and "T" in self.search.role.sizes and bool(self.runners)
+        """Once the points have had their first turns. A lone event gives too little to go by."""
+        claim, search = self.search.space.statement, self.search
+        is_due = self.budget.spent > _OPENING * self.budget.own / 2 and not search.job.nature
+        is_event = isinstance(claim, OnAverage) and isinstance(claim.quantity, Condition)
+        return is_due and bool(self.runners) and ("T" in search.role.sizes or not is_event)
 
     def _climbing(self) -> Iterator[None]:
         """By turns afresh, and onwards from one of the best instances."""
-        programs: dict[Runner, Program] = {}
+        plans: dict[Runner, Program | Script] = {}
         while True:
             ranked = sorted(self.runners, key=lambda each: -each.fitness)
             parent = ranked[min(len(ranked), int(self.rng.geometric(0.5))) - 1]
-            target, last, start = parent.trials.target, parent.trials.last, None
-            if last and last.script.rounds and self.rng.random() < 0.65:
-                start = programs.get(parent) or Program.of(last.script)
-            self._misses += 0.5
-            climb = Climb(target, self.rng, self.instances.most_steps)
-            if not (climb.is_affordable and last and last.script.has_moves_in_rounds):
-                meter.steps += _SCREEN_STEPS
-                yield
-                continue
-            yield from climb.run(start)
-            if not (climb.script and climb.program) or climb.program is start:
+            trials, self._misses = parent.trials, self._misses + 0.5
+            target, last, start = trials.target, trials.last, None
+            climb = Climb(target, self.rng, parent.steps / parent.count, self.instances.most_steps)
+            has_rounds = last is not None and last.script.has_moves_in_rounds
+            if last and has_rounds and self.rng.random() < 0.65:
+                start = plans.get(parent) or Program.of(last.script)
+            elif not has_rounds and isinstance(trials.case, Script):
+                start = trials.case
+            meter.steps += _SCREEN_STEPS / 10
+            yield from climb.run(start) if climb.is_affordable and (start or has_rounds) else [None]
+            if not (climb.script and climb.best) or climb.best is start:
                 continue
             if runner := self.enter(self.instances.ready(target, climb.script)):
-                programs[runner] = climb.program
-                self._run(runner, _SEASONED, self.budget.total / 200)
+                plans[runner] = climb.best
+                self._run(runner, 5 * _SEASONED, self.budget.total / 200)
                 self._misses = 1 if runner.fitness > ranked[0].fitness else self._misses
 
     def _leader(self) -> Runner | None:
@@ -213,7 +219,8 @@ class Race:
     def _is_too_slight(self, runner: Runner) -> bool:
         """Its excess cannot be proved with the steps that are left. A variation's may be larger."""
         is_known = runner.z > _SUSPECT and runner.count >= 2 * _SEASONED
-        return is_known and runner.steps_to_confirm > 1.5 * self.budget.credit
+        is_dear = runner.steps > _DEAR * self.budget.total
+        return (is_known or is_dear) and runner.steps_to_confirm > self.budget.credit
 
     def _share(self) -> float:
         """The part of the work that goes to new instances. A large budget is for confirming."""

@@ -51,8 +51,8 @@ class Budget:
 
     @property
     def credit(self) -> float:
-        """What a finding that is all but certain may take, which is more than is left."""
-        return self.left + self.total - self.own / 2
+        """What the confirmation of a suspect may take: what is left, and the budget once more."""
+        return self.left + self.total
 
 
 @attrs.define
