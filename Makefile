@@ -7,6 +7,8 @@ demo: .venv/demo.stamp
 	$(BIN)/arena run notes
 
 test: .venv/test.stamp
+	@# The tests start many processes, which should not each compile the sources.
+	$(BIN)/python -m compileall -q arena plugins/arena_plugins
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/lint.stamp

@@ -12,6 +12,7 @@ PARTS = (
     "distributions",
     "bandits",
     "privacy",
+    "release",
 )
 
 for part in sys.argv[1:] or PARTS:

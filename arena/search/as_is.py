@@ -17,7 +17,7 @@ from arena.protocols.binding import Interpretation, unknown_value
 from arena.search.context import interpretations
 from arena.search.engine import Outcome, falsify
 from arena.search.jobs import DEFAULT_BUDGET, Counterexample, Job
-from arena.search.replay import rerun
+from arena.search.replay import rerun, survives
 
 _GLANCE = 3000
 """The steps of a search that only has to show that a binding runs."""
@@ -125,7 +125,7 @@ def _with_hints(job: Job, outcome: Outcome) -> Outcome:
         return outcome
     for plugin in _bindings(job):
         hears = (plugin.binding or {}).get("hears")
-        if hears and _verdict(job, plugin, example, 0) == "not-refuted":
+        if hears and survives(attrs.evolve(example, learner=plugin)):
             words = hears.replace(",", " and ")
             return _noted(
                 outcome,

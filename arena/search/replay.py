@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from typing import Any
 
@@ -12,7 +13,7 @@ from arena.claims.evidence import Evidence
 from arena.claims.expressions import Condition
 from arena.claims.parameters import show_params
 from arena.claims.verdicts import Result, Story
-from arena.model.errors import BrokenPromise, Fault, Undecided, UsageError
+from arena.model.errors import ArenaError, BrokenPromise, Fault, Undecided, UsageError
 from arena.model.records import Match
 from arena.model.scripts import Script
 from arena.model.showing import number
@@ -92,6 +93,16 @@ def match_in(trials: Trials, example: Counterexample) -> tuple[Match, int]:
     except Found as found:
         assert found.fault is not None
         raise found.fault from found.fault.__cause__
+
+
+def survives(example: Counterexample) -> bool:
+    """Does the learner get through a single match, and keep the claim?"""
+    with contextlib.suppress(ArenaError, Found):
+        search = Search(example.job)
+        target = search.target(search.space.grid.only_point())
+        trace = replayed(Trials(search, target, search.case_of(example, target)), example)
+        return target.objective is not None and target.assess(trace).broken_at is None
+    return False
 
 
 def replayed(trials: Trials, example: Counterexample) -> Trace:
