@@ -1,13 +1,11 @@
 """State a learning guarantee; arena tries to break it. This is the whole public API."""
 
-from arena.analyses.complexity import samples
-from arena.analyses.constants import worst
-from arena.analyses.dimensions import dimensions
+import importlib
+import typing
+
 from arena.claims.claim import Claim
 from arena.claims.verdicts import Findings, Result
 from arena.data.tables import read_numbers
-from arena.experiments.installed import installed
-from arena.experiments.running import run
 from arena.model.concepts import Concept, ConceptClass
 from arena.model.distributions import FiniteDistribution, Sample, total_variation
 from arena.model.domains import Ball, Box, Cube, Domain, Line, Simplex
@@ -24,9 +22,38 @@ from arena.model.statistical import Criterion, StatisticalProblem
 from arena.model.unlabelled import DistributionProblem, PropertyProblem
 from arena.protocols.criteria.audit import Audit
 from arena.protocols.roles import build_learner
-from arena.report.runs import Run
-from arena.search.fuzzing import fuzz, replay
-from arena.search.playing import play
+
+if typing.TYPE_CHECKING:
+    from arena.analyses.complexity import samples
+    from arena.analyses.constants import worst
+    from arena.analyses.dimensions import dimensions
+    from arena.experiments.installed import installed
+    from arena.experiments.running import run
+    from arena.report.runs import Run
+    from arena.search.fuzzing import fuzz, replay
+    from arena.search.playing import play
+else:
+    # Every worker process imports this file, and few need more than one of these.
+    _ON_DEMAND = {
+        "samples": "arena.analyses.complexity",
+        "worst": "arena.analyses.constants",
+        "dimensions": "arena.analyses.dimensions",
+        "installed": "arena.experiments.installed",
+        "run": "arena.experiments.running",
+        "Run": "arena.report.runs",
+        "fuzz": "arena.search.fuzzing",
+        "replay": "arena.search.fuzzing",
+        "play": "arena.search.playing",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _ON_DEMAND:
+            raise AttributeError(f"module 'arena' has no attribute {name!r}")
+        return getattr(importlib.import_module(_ON_DEMAND[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_ON_DEMAND]
+
 
 __all__ = [
     "TOLERANCE",

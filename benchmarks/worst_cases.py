@@ -1,5 +1,6 @@
-"""How much of Hedge's exact worst case `arena worst` finds, with Hedge as a black box."""
+"""How much of a known worst case `arena worst` finds in a black box, and what Natures force."""
 
+import contextlib
 import functools
 import itertools
 import math
@@ -9,9 +10,17 @@ import numpy as np
 
 import arena
 from benchmarks.measuring import show
-from benchmarks.players import AnytimeHedge, Hedge
+from benchmarks.players import AnytimeHedge, Hedge, Perceptron
 
 SIZES = ((2, 10), (2, 50), (2, 200), (3, 10), (3, 50), (4, 10), (4, 50))
+MARGIN = {"d": 3, "R": 1, "gamma": 0.1, "T": 150}
+GAMES: tuple[tuple[str, str, dict, str], ...] = (
+    ("winnow", "monotone-disjunctions", {"d": 64, "k": 2, "T": 200}, "mistakes"),
+    ("perceptron", "margin-halfspaces", MARGIN, "mistakes"),
+    ("halving", "thresholds", {"n": 255, "T": 50}, "mistakes"),
+    ("hedge", "experts", {"N": 2, "T": 100}, "regret"),
+)
+SEEDS = 5
 
 
 def exact(N: int, T: int, anytime: bool) -> float:
@@ -45,4 +54,31 @@ def hedge() -> None:
     show("Worst regret", ["", "N", "T", "0/1 optimum", "found", "share", "exact", "s"], rows)
 
 
-MEASURES = (hedge,)
+def perceptron() -> None:
+    rows = []
+    for seed in range(3):
+        started = time.perf_counter()
+        found = arena.worst(Perceptron, problem="margin-halfspaces", params=MARGIN, seed=seed)
+        rows.append([seed, f"{found.value:g}", f"{time.perf_counter() - started:.0f}"])
+    show("Mistakes forced, of at most 100", ["seed", "mistakes", "s"], rows)
+
+
+def natures() -> None:
+    """`strongest`, once, beside the best of several matches of each other Nature that fits."""
+    rows = []
+    for learner, problem, params, measure in GAMES:
+        most: dict[str, float] = {}
+        for name in (each.name for each in arena.installed().natures):
+            with contextlib.suppress(arena.UsageError):
+                most[name] = max(
+                    arena.play(learner, name, problem=problem, params=params, seed=seed).measures[
+                        measure
+                    ]
+                    for seed in range(1 if name == "strongest" else SEEDS)
+                )
+        own, rival = most.pop("strongest"), max(most, key=most.__getitem__)
+        rows.append([learner, measure, f"{own:.4g}", len(most), rival, f"{most[rival]:.4g}"])
+    show("Natures", ["", "", "strongest", "others", "the best of them", "forces"], rows)
+
+
+MEASURES = (hedge, perceptron, natures)

@@ -23,7 +23,7 @@ _MOST_CONDITIONS = 6
 _MOST_ENTRIES = 16
 """Of a long output, only the entries that differ most between the two inputs are looked at."""
 _MOST_WORDS, _MOST_PATTERNS = 3, 64
-_QUANTILES = np.unique(
+_QUANTILES = np.sort(
     np.r_[np.linspace(0, 1, 17), 2.0 ** -np.arange(5, 12), 1 - 2.0 ** -np.arange(5, 12)]
 )
 _WORTH_A_CONDITION = 1.25

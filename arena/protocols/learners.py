@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import reprlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -98,7 +99,10 @@ class OnlinePlayer(LabelledPlayer):
     _open = False
 
     def _read(self, value: object) -> float:
-        label = read_label(self.spoken, value)
+        try:
+            return _quick_reader(self.spoken)(value)
+        except (KeyError, TypeError):
+            label = read_label(self.spoken, value)
         if label is None:
             plain = value.item() if isinstance(value, np.generic) else value
             raise self.wrong_output("predict", reprlib.repr(plain))
@@ -157,6 +161,7 @@ class OnlinePlayer(LabelledPlayer):
         return np.array(predictions, dtype=float if isinstance(self.spoken, Interval) else np.int64)
 
 
+@functools.lru_cache(typed=True)
 def _quick_reader(labels: Labels) -> Callable[[Any], float]:
     """Accepts the usual valid predictions at little cost, and raises KeyError for the rest."""
     if not isinstance(labels, Interval):
