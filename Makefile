@@ -6,9 +6,7 @@ BIN := .venv/bin
 demo: .venv/demo.stamp
 	$(BIN)/arena run notes
 
-# Every worker process imports the source, and would compile it anew where Python may write no cache.
 test: .venv/test.stamp
-	$(BIN)/python -m compileall -q arena plugins
 	@# The tests start many processes, which should not each compile the sources.
 	$(BIN)/python -m compileall -q arena plugins/arena_plugins
 	$(BIN)/pytest -q -n auto

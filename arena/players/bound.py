@@ -33,11 +33,25 @@ CHOICES: Mapping[str, tuple[str, ...]] = {
     "untrained": ("asked", "tie"),
     "updates": ("always", "mistakes"),
     "returns": ("weights", "change"),
+    "first": ("0", "1"),
     "predict_takes": ("rows", "matrices", "lists", "columns", "dicts", "indices"),
     "update_takes": ("rows", "matrices", "lists", "columns", "dicts", "indices"),
     "coins": ("none", "numpy", "random", "both"),
 }
 """The keys that are neither a part nor an argument, with their values."""
+
+
+class _Expert(NamedTuple):
+    """For code that asks each expert itself. The input of a round is their advice."""
+
+    place: int
+
+    def predict(self, x: Array) -> Any:
+        return x[self.place]
+
+    __call__ = predict
+
+
 VECTORS: Mapping[str, Callable[[int, Any], Any]] = {
     "zeros": lambda size, problem: np.zeros(size),
     "zeros+1": lambda size, problem: np.zeros(size + 1),
@@ -45,6 +59,7 @@ VECTORS: Mapping[str, Callable[[int, Any], Any]] = {
     "uniform": lambda size, problem: np.full(size, 1 / size),
     "matrix": lambda size, problem: np.zeros((len(problem.labels), size)),
     "range": lambda size, problem: list(range(size)),
+    "experts": lambda size, problem: list(map(_Expert, range(size))),
 }
 SOURCES = [
     "x",
@@ -172,7 +187,7 @@ class Bound:
         if text in VECTORS:
             vector = VECTORS[text](self._values[self._binding["size"]], self._problem)
             is_list = self._binding.get("update_takes") == "lists"
-            return np.asarray(vector).tolist() if is_list else vector
+            return vector.tolist() if is_list and isinstance(vector, np.ndarray) else vector
         return self._values[text] if text.isidentifier() else ast.literal_eval(text)
 
     def _take_over_generators(self) -> None:
@@ -250,6 +265,13 @@ class Bound:
 
     def _pass_on(self, *arguments: Any, part: str) -> Any:
         """Any part but those of a labelled problem."""
+        counts_from_one = self._binding.get("first") == "1"
+        if counts_from_one and part == "learn":
+            arguments = arguments[0] + 1, *arguments[1:]
+        answer = self._answer(part, arguments)
+        return answer - 1 if counts_from_one and part == "choose" else answer
+
+    def _answer(self, part: str, arguments: tuple[Any, ...]) -> Any:
         call = self._calls[part]
         shaped = [self._shaped(each, "update_takes") for each in arguments]
         if call.sources is None or part not in PARTS:
@@ -257,7 +279,10 @@ class Bound:
         given = dict(zip(PARTS[part].given, shaped, strict=True))
         if call.takes("reward"):
             given["reward"] = self._shaped(1 - arguments[-1], "update_takes")
-        answer = self._call(part, **given)
+        hears_successes = part == "learn" and not (call.takes("loss") or call.takes("reward"))
+        if hears_successes and given["loss"] not in (0, 1):
+            raise Misfit(f"`{call.name}` is told of successes only, so outcomes must be bits.")
+        answer = None if hears_successes and given["loss"] else self._call(part, **given)
         if arguments:
             self._learnt(answer)
         else:

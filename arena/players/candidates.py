@@ -153,6 +153,8 @@ class Candidates:
         if is_file and "weights" not in heard and part != "fit":
             spare = [name for name in unknown if name in spare or name == "theta"]
             lacking = ["weights"] * (len(spare) > len(lacking)) + lacking
+        if lacking == ["loss"] and "arm" in heard and not spare:
+            lacking *= not words.among(call.name, words.SUCCESSES)
         if len(spare) > len(lacking):
             spare = [name for name in spare if name.lower() not in words.ROUND.split()]
         ordered = dict(zip(spare, lacking[max(0, len(lacking) - len(spare)) :], strict=False))
@@ -218,7 +220,8 @@ class Candidates:
             return ["seed"]
         if sizes := self._sizes(name, beside):
             # `arms` or `experts` may be the things themselves, and not their number.
-            sizes += ["range"] * (is_due and not words.is_count(name) and name.endswith("s"))
+            are_things = is_due and not words.is_count(name) and name.endswith("s")
+            sizes += ["range", *["experts"] * words.among(name, "experts")] * are_things
             return sizes * (is_due or type(each.default) in (int, type(None)))
         if is_due and words.meaning(name) == "weights":
             return self._vectors
@@ -253,7 +256,7 @@ class Candidates:
             hints = " ".join(f"--bind {key}=..." for key in keys)
             raise Misfit(f"Too many bindings fit {self.owner.__name__}. Settle some: {hints}")
         for key in self.given.keys() - {
-            *(CHOICES if self.is_labelled else ("update_takes", "coins")),
+            *(CHOICES if self.is_labelled else ("update_takes", "coins", "first")),
             "class",
             *(key for each in found for key in each),
         }:
@@ -303,6 +306,7 @@ class Candidates:
             [{key: self.given.get(key, value) for key, value in each.items()} for each in shapes],
             self._axis("says", [*self._labels, "sign"] * self._is_binary),
             self._axis("returns", ()),
+            self._axis("first", CHOICES["first"] * ("choose" in self.parts)),
             self._axis("coins", self._coins()),
         ]
         usual = {key: CHOICES[key][0] for key in CHOICES if key not in ("says", "hears", "tie")}

@@ -14,7 +14,7 @@ class Part(NamedTuple):
 
 
 _LEARNING = "update partial learn train training step observe feed feedback receive adjust fit"
-_REWARDED = f"{_LEARNING} reward loss losses suffer record"
+_REWARDED = f"{_LEARNING} reward loss losses suffer record success win"
 
 PARTS = {
     "predict": Part(("x",), "predict classify prediction guess vote decide forward call output"),
@@ -23,10 +23,12 @@ PARTS = {
     "act": Part(
         (),
         "act distribution probabilities probs strategy predict play allocate allocation action "
-        "choose decide decision weights",
+        "choose select decide decision weights",
     ),
     "observe": Part(("loss",), _REWARDED),
-    "choose": Part((), "choose select choice pick draw pull play act action arm predict sample"),
+    "choose": Part(
+        (), "choose select choice pick draw pull play act action arm predict sample decide decision"
+    ),
     "learn": Part(("arm", "loss"), _REWARDED),
     "start": Part((), "initialize initialise init initial setup start reset new create make"),
 }
@@ -49,6 +51,8 @@ ARGUMENTS = {
 }
 """Of two meanings that fit a name, the earlier counts."""
 
+SUCCESSES = "reward success win"
+"""A method of such a name that takes only the arm is called when the arm pays."""
 ROUND = "t round step time timestep iteration"
 SEED = "seed random_state"
 _SETTINGS = "lr rate eta alpha beta gamma epsilon eps delta threshold theta penalty factor margin"

@@ -167,7 +167,9 @@ class Binder:
                 if getattr(error, "cause", "") == "hang":
                     raise
                 script = getattr(error, "script", None)
-                self._failures.append((getattr(script, "rounds", 0), form, error))
+                # To fail at once on counting from 1 shows only that it counts from 0.
+                reached = getattr(script, "rounds", 0) - ("first" in form)
+                self._failures.append((reached, form, error))
 
     def _played(self, setup: Setup, form: Binding) -> list[dict[str, float]]:
         before, found = _global_coins(), []

@@ -103,7 +103,7 @@ SHAPES = {
     "majority_drawn": Shape(
         "self.weights *= np",
         "self.weights = np",
-        "actions",
+        "drawn-actions",
         LINEAR_WEIGHTS,
         ACTIONS | {"eta": 0.2},
         30_000,
@@ -121,7 +121,7 @@ SHAPES = {
     "hedge_from_one": Shape(
         "self.earned += rewards",
         "self.earned -= rewards",
-        "actions",
+        "drawn-actions",
         "E[regret] <= 9 / 8 * sqrt(T * log(N))",
         ACTIONS,
         30_000,
@@ -168,12 +168,6 @@ SHAPES = {
     ),
 }
 
-UNBOUND = {
-    "majority_objects": "experts cannot be given as objects",
-    "majority_drawn": "a drawn action is not taken for a distribution",
-    "hedge_from_one": "a drawn action is not taken for a distribution, nor counted from 1",
-    "ucb_successes": "no binding calls a method on successes alone",
-}
 BY_HAND = {
     "perceptron_theta": {"weights": "zeros", "alpha": "0.5"},
     "perceptron_matrix": {"weights": str([[0.0, 0.0]] * 3)},
@@ -206,13 +200,7 @@ def check_twins(write, name, **more):
     assert fuzz(write, name, wrong, folder="wrong", **more).verdict == "refuted"
 
 
-def case(name):
-    """A shape that is not bound must be refused: a wrong verdict still fails its test."""
-    refused = pytest.mark.xfail(reason=UNBOUND.get(name), raises=arena.UsageError, strict=True)
-    return pytest.param(name, marks=[refused] * (name in UNBOUND))
-
-
-@pytest.mark.parametrize("name", [case(name) for name in SHAPES])
+@pytest.mark.parametrize("name", SHAPES)
 def test_the_right_twin_survives_and_the_wrong_one_falls(write, name):
     check_twins(write, name)
 
@@ -220,6 +208,25 @@ def test_the_right_twin_survives_and_the_wrong_one_falls(write, name):
 @pytest.mark.parametrize("name", BY_HAND)
 def test_a_binding_by_hand_tells_the_twins_apart(write, name):
     check_twins(write, name, bind=BY_HAND[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "words"),
+    [
+        ("ucb_successes", {"params": ARMS}, "outcomes must be bits"),
+        ("majority_drawn", {"problem": "actions"}, "--problem drawn-actions"),
+        ("hedge_from_one", {"problem": "actions"}, "--problem drawn-actions"),
+    ],
+)
+def test_code_for_another_game_is_not_refuted(write, name, setting, words):
+    with pytest.raises(arena.UsageError, match=words):
+        fuzz(write, name, source(name), **setting)
+
+
+def test_arms_that_count_from_one_are_told_so(write):
+    text = source("ucb_successes").replace("return arm", "return arm + 1")
+    result = fuzz(write, "ucb_successes", text.replace("[chosen_arm]", "[chosen_arm - 1]"))
+    assert (result.verdict, result.binding["first"]) == ("not-refuted", "1")
 
 
 def test_a_method_in_place_of_the_property_is_bound(write):

@@ -14,6 +14,7 @@ from arena_plugins.online.balls import minimise_quadratic
 PROTOCOLS = [
     "actions",
     "delayed-actions",
+    "drawn-actions",
     "linear-losses",
     "unconstrained-losses",
     "strongly-convex-losses",
@@ -87,6 +88,38 @@ def test_delayed_losses_arrive_in_order_and_all_of_them_count(delay):
     (losses,) = columns(match, "losses")
     assert np.array_equal(np.reshape(match.learner.heard, (-1, 2)), losses[: max(0, 10 - delay)])
     assert match.measures["best_loss"] == pytest.approx(losses.sum(axis=0).min())
+
+
+class Drawer:
+    def __init__(self, N, rng):
+        self.N, self.rng = N, rng
+
+    def choose(self):
+        return self.rng.integers(self.N)
+
+    act = choose
+
+    def observe(self, losses):
+        pass
+
+
+def test_a_drawn_action_costs_its_own_loss():
+    match = play(Drawer, "drawn-actions", N=3, T=20)
+    actions, losses = columns(match, "choose", "losses")
+    paid = losses[range(20), actions].sum()
+    assert match.measures["regret"] == pytest.approx(paid - losses.sum(axis=0).min())
+
+
+def test_nature_does_not_see_the_action_that_is_drawn(in_process):
+    """A fair coin loses half of each round's sum, so its mean regret is at most T/2."""
+    setting = {"problem": "drawn-actions", "params": {"N": 2, "T": 8}, "budget": 40_000}
+    true, false = arena.fuzz(Drawer, claim=["E[regret] <= T/2", "E[regret] <= T/3"], **setting)
+    assert (true.verdict, true.hollow, false.verdict) == ("not-refuted", False, "refuted")
+
+
+def test_an_action_in_place_of_a_distribution_names_the_game_for_it():
+    with pytest.raises(arena.Fault, match="--problem drawn-actions"):
+        play(Drawer, "actions", N=3, T=2)
 
 
 @pytest.mark.parametrize("penalty", [0, 0.1, 5])

@@ -2,13 +2,33 @@ from __future__ import annotations
 
 import collections
 from collections.abc import Hashable, Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from arena import Array, Box, LearnerSide, NatureSide, Protocol, Simplex, check_size
+from arena import (
+    Array,
+    Box,
+    BrokenPromise,
+    Integers,
+    LearnerSide,
+    NatureSide,
+    Protocol,
+    Simplex,
+    check_size,
+)
 from arena_plugins.online.signs import HORIZONS, hard_signs, proposed_rounds
 from arena_plugins.option_checks import check_count, check_up_to
+
+
+class _Bets(Simplex):
+    def check(self, value: Any, /) -> Array:
+        if isinstance(value, int | np.integer):
+            raise BrokenPromise(
+                f"{value} is one action, where {self.n} probabilities are due. "
+                "A learner that draws its action plays --problem drawn-actions"
+            )
+        return Simplex.check(self, value)
 
 
 class Actions(Protocol):
@@ -37,7 +57,7 @@ class Actions(Protocol):
         top: int | None = None,
         penalty: float | None = None,
     ) -> None:
-        self.T, self.N, self.bets, self.box = T, N, Simplex(N), Box(N)
+        self.T, self.N, self.bets, self.box = T, N, _Bets(N), Box(N)
         self.switches = min(T - 1, check_count("switches", switches or 0))
         self.top = None if top is None else check_count("top", top, 1, N)
         self.penalty = check_up_to("penalty", penalty or 0)
@@ -116,6 +136,21 @@ class Actions(Protocol):
     def room(self) -> float:
         """0 when all are level. One action far behind costs less than many a little behind."""
         return -float(np.log1p(self.least[0] - self.least[0].min()).sum())
+
+
+class DrawnActions(Actions):
+    """As `actions`, but Nature moves first, and the learner then chooses one action unseen.
+
+    The loss is that action's, so a randomised learner's bound is a claim about `E[regret]`.
+    """
+
+    methods = ("choose", "observe")
+
+    def round(self, nature: NatureSide, learner: LearnerSide) -> None:
+        losses = nature.move("losses", self.box)
+        action = learner.ask("choose", Integers(0, self.N - 1))
+        self.score(np.eye(1, self.N, action)[0], losses)
+        learner.tell("observe", losses)
 
 
 class DelayedActions(Actions):
