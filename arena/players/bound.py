@@ -41,10 +41,11 @@ CHOICES: Mapping[str, tuple[str, ...]] = {
 """The keys that are neither a part nor an argument, with their values."""
 
 
-class _Expert(NamedTuple):
+class _Expert:
     """For code that asks each expert itself. The input of a round is their advice."""
 
-    place: int
+    def __init__(self, place: int) -> None:
+        self.place = place
 
     def predict(self, x: Array) -> Any:
         return x[self.place]
