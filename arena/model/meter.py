@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import math
 import os
 import sys
+import threading
 import tracemalloc
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -62,6 +64,8 @@ meter = Meter()
 ENGINE = str(Path(__file__).parents[1]) + os.sep
 _LINES_A_STEP = 40
 _BYTES_A_STEP = 8000
+measuring = threading.RLock()
+"""Memory is traced for the whole process, so another thread allocates only while it holds this."""
 
 
 def effort(work: Callable[[], object], *parties: Party) -> tuple[float, float]:
@@ -80,15 +84,20 @@ def effort(work: Callable[[], object], *parties: Party) -> tuple[float, float]:
         is_theirs = any(meter.calls[slot] for slot in slots)
         return count if is_theirs and not frame.f_code.co_filename.startswith(ENGINE) else None
 
-    tracer = sys.gettrace()
-    tracemalloc.start()
-    sys.settrace(enter)
-    try:
-        work()
-        return lines / _LINES_A_STEP, tracemalloc.get_traced_memory()[1] / _BYTES_A_STEP
-    finally:
-        sys.settrace(tracer)
-        tracemalloc.stop()
+    with measuring:
+        tracer, collects = sys.gettrace(), gc.isenabled()
+        # A collection would run other objects' finalisers at a moment that is not the work's own.
+        gc.disable()
+        tracemalloc.start()
+        sys.settrace(enter)
+        try:
+            work()
+            return lines / _LINES_A_STEP, tracemalloc.get_traced_memory()[1] / _BYTES_A_STEP
+        finally:
+            sys.settrace(tracer)
+            tracemalloc.stop()
+            if collects:
+                gc.enable()
 
 
 def coarse(steps: float) -> float:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _thread
 import builtins
-import contextlib
 import faulthandler
 import functools
 import mmap
@@ -19,8 +18,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+import psutil
+
 from arena.model.errors import Fault, Interrupted
-from arena.model.meter import BLAMED, INTERRUPTS, SLOT, meter
+from arena.model.meter import BLAMED, INTERRUPTS, SLOT, measuring, meter
 from arena.players.modules import imports
 
 T = TypeVar("T")
@@ -73,24 +74,36 @@ def prepare(folder: Path, parent: int, timeout: float, quiet: bool) -> int:
             raise Interrupted(side, timeout)
 
     signal.signal(signal.SIGINT, interrupt)
-    threading.Thread(target=_listen, args=(parent, timeout, stack), daemon=True).start()
+    try:
+        watched = psutil.Process(parent)
+    except psutil.NoSuchProcess:
+        os._exit(1)
+    threading.Thread(target=_listen, args=(watched, timeout, stack), daemon=True).start()
     return os.getpid()
 
 
-def _listen(parent: int, timeout: float, stack: int) -> None:
-    """Pass the parent's interrupts on to the main thread, and leave when the parent has gone."""
-    import psutil
+def _is_alive(parent: psutil.Process) -> bool:
+    """To ask takes a buffer, so while memory is being measured the question waits."""
+    if not measuring.acquire(blocking=False):
+        return True
+    try:
+        return bool(parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return False
+    finally:
+        measuring.release()
 
+
+def _listen(parent: psutil.Process, timeout: float, stack: int) -> None:
+    """Pass the parent's interrupts on to the main thread, and leave when the parent has gone."""
     passed = 0
-    with contextlib.suppress(psutil.NoSuchProcess):
-        process = psutil.Process(parent)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            # A loop in C keeps this thread from running. The dump, which then comes, says where.
-            faulthandler.dump_traceback_later(min(timeout, 1e6) + 5 * _POLL, file=stack)
-            time.sleep(_POLL)
-            if passed != (passed := meter.calls[INTERRUPTS]):
-                faulthandler.dump_traceback(stack)
-                _wake_main_thread()
+    while _is_alive(parent):
+        # A loop in C keeps this thread from running. The dump, which then comes, says where.
+        faulthandler.dump_traceback_later(min(timeout, 1e6) + 5 * _POLL, file=stack)
+        time.sleep(_POLL)
+        if passed != (passed := meter.calls[INTERRUPTS]):
+            faulthandler.dump_traceback(stack)
+            _wake_main_thread()
     os._exit(1)
 
 

@@ -1,10 +1,12 @@
 """macOS and Windows as their documentation has them, small limits, and other libraries' habits."""
 
+import functools
 import json
 import os
 import subprocess
 import sys
 import textwrap
+import time
 
 import hypothesis
 import psutil
@@ -12,6 +14,7 @@ import pytest
 
 import arena
 import arena.testing
+from arena.model.meter import effort
 from arena.model.showing import command
 from arena.runtime import workers
 from arena.runtime.workers import WorkerPool
@@ -142,3 +145,10 @@ def test_a_broken_numba_cache_is_no_fault_of_the_users(tmp_path):
     for file in (files := list(tmp_path.rglob("*.nb?"))):
         file.write_bytes(file.read_bytes()[:40])
     assert files and python(script, NUMBA_CACHE_DIR=str(tmp_path)) == first
+
+
+def test_the_watch_on_the_parent_adds_nothing_to_a_learners_price():
+    """It reads a file in another thread, whose buffer would make a search depend on the clock."""
+    with WorkerPool(1, 10) as pool:
+        _, memory = pool.run(effort, functools.partial(time.sleep, 0.5))
+    assert memory < 0.25
