@@ -56,7 +56,8 @@ def show_repeats(script: Script, word: Callable[[int], str]) -> str:
     parts = []
     for start, period, times in (found := blocks(script))[:12]:
         text = " ".join(map(word, range(start, start + period)))
-        parts.append(f"({text})×{times}" if times > 1 else text)
+        is_bracketed = period == 1 and text[:1] + text[-1:] == "()" and text.count("(") == 1
+        parts.append(text if times == 1 else f"{text if is_bracketed else f'({text})'}×{times}")
     return " ".join(parts) + " …" * (len(found) > 12)
 
 

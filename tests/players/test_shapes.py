@@ -141,13 +141,14 @@ SHAPES = {
         ARMS | {"gamma": 0.1},
         60_000,
     ),
+    # A match costs about 1,700 steps, and a confirmation takes over 40 of them.
     "exp3_logging": Shape(
         "[self.pulled] *= exp",
         "[self.pulled] = exp",
         "bandit",
         "E[pseudo_regret] <= 2.63 * sqrt(T * K * log(K))",
         ARMS,
-        60_000,
+        150_000,
     ),
     "ucb_initialize": Shape(
         "(reward - self.means[arm])",
