@@ -1,6 +1,7 @@
 """docs/api.md against the docstrings. Running this file rewrites the page below its mark."""
 
 import ast
+import importlib
 import inspect
 import itertools
 import sys
@@ -45,9 +46,10 @@ def statements(body):
 def definition(module, name):
     """Follows the imports to the statement that defines the name."""
     body = ast.parse(inspect.getsource(module)).body
-    for node in body:
+    guarded = [each for node in body if isinstance(node, ast.If) for each in node.body]
+    for node in body + guarded:
         if isinstance(node, ast.ImportFrom) and name in [each.name for each in node.names]:
-            return definition(sys.modules[node.module], name)
+            return definition(importlib.import_module(node.module), name)
     return [(node, text) for own, node, text in statements(body) if own == name][-1]
 
 
