@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import hypothesis
@@ -25,13 +24,14 @@ def check(learner: object, **arguments: Any) -> Findings:
     """Call `arena.fuzz`, and raise AssertionError unless every claim survives.
 
     A hollow pass fails too. The Hypothesis settings in force apply: the budget grows in proportion
-    to `max_examples`, and with `database=None` no counterexample is saved, unless `CI` is set.
+    to `max_examples`, and with `database=None` no counterexample is saved, except under the
+    profile `ci`.
     """
     __tracebackhide__ = True
     settings = hypothesis.settings()
     defaults: dict[str, Any] = {"budget": DEFAULT_BUDGET * settings.max_examples // 100}
-    # With `CI` set, Hypothesis itself turns its database off, where a file is wanted most.
-    if settings.database is None and "CI" not in os.environ:
+    # On a CI server Hypothesis loads that profile by itself, and a file is wanted most there.
+    if settings.database is None and settings.get_current_profile_name() != "ci":
         defaults["out"] = None
     findings = fuzz(learner, **defaults | arguments)
     if failed := [each for each in findings if each.verdict != "not-refuted" or each.hollow]:

@@ -8,12 +8,10 @@ import sys
 import textwrap
 import time
 
-import hypothesis
 import psutil
 import pytest
 
 import arena
-import arena.testing
 from arena.model.meter import effort
 from arena.model.showing import command
 from arena.runtime import workers
@@ -106,11 +104,16 @@ def test_a_replay_under_other_versions_says_so(in_process):
     assert "numpy 2.0.0" in arena.replay(saved).notes[-1]
 
 
-def test_with_ci_set_a_check_still_saves_its_counterexample(in_process, monkeypatch, tmp_path):
-    monkeypatch.setenv("CI", "true")
-    assert hypothesis.settings().database is None
-    with pytest.raises(AssertionError):
-        arena.testing.check("elimination", **CALL | {"claim": "mistakes < d"})
+def test_with_ci_set_a_check_still_saves_its_counterexample(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    script = f"""
+        import hypothesis, arena.testing
+        try:
+            arena.testing.check("elimination", **{CALL | {"claim": "mistakes < d"}})
+        except AssertionError:
+            print(hypothesis.settings().database)
+    """
+    assert python(script, CI="true") == "None"
     assert list((tmp_path / "arena-out").glob("*.json"))
 
 
