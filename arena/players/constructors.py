@@ -104,9 +104,14 @@ class Loaded:
         return frozenset(name for name in self.wanted if self.arguments[name] is REQUIRED)
 
     def at(self, problem: Problem, params: Params) -> PlayerSpec:
-        """The player at this problem. What the problem offers wins over a parameter's text."""
+        """The player at this problem, which may offer more than a parameter's text: its table.
+
+        A number that is given under an offered name, as in `-p size=d`, is the user's to choose.
+        """
         arguments = {name: params[name] for name in self.wanted if name in params}
-        arguments |= problem._offered(self.wanted)
+        numbers = {name for name, value in arguments.items() if isinstance(value, int | float)}
+        chosen = numbers.difference(problem.params, problem._implied)
+        arguments |= problem._offered(self.wanted - chosen)
         if "problem" in self.arguments:
             arguments["problem"] = problem
         if missing := sorted(self.required - arguments.keys()):

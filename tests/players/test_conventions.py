@@ -119,3 +119,12 @@ def test_a_convention_refutes_nothing(write, text, setting):
     file = write("right.py", f"import numpy as np\n{text}")
     result = arena.fuzz(file, **{"budget": 30_000} | setting, as_is=True)[0]
     assert result.verdict == "not-refuted"
+
+
+def test_a_number_that_the_user_gives_wins_over_one_that_the_class_offers(student):
+    """`size` is also the number of concepts, which is 2**d here."""
+    path = student()
+    path.write_text(path.read_text().replace("self, d)", "self, size)").replace("(d,", "(size,"))
+    call = {"problem": "monotone-conjunctions", "claim": "mistakes <= d", "budget": 5000}
+    assert arena.fuzz(path, **call).verdict == "fault"
+    assert arena.fuzz(path, **call, params={"size": "d"}).verdict == "not-refuted"
