@@ -16,7 +16,7 @@ import numpy as np
 from arena.claims.verdicts import Story
 from arena.model.concepts import ConceptClass
 from arena.model.distributions import FiniteDistribution, reshaped
-from arena.model.errors import BrokenPromise
+from arena.model.errors import BrokenPromise, Undecided
 from arena.model.labelled import LabelledProblem
 from arena.model.labels import read_label
 from arena.model.meter import meter
@@ -37,6 +37,7 @@ _CHECKED_FOR_ROUNDING = 512
 _SHOWN_POINTS = 12
 _VARIED_NUMBERS = 50_000
 """In a larger distribution, one point makes no difference."""
+_CHANGES = ("weigh", "heaviest", "split", "copy", "move", "drop", *("shape", "relabel") * 2)
 
 
 class Source:
@@ -192,15 +193,16 @@ class Distributions(Space):
         return self.problem.propose_distribution(rng, self.scale)
 
     def near(self, value: Source, rng: np.random.Generator, /) -> FiniteDistribution:
-        """A point is weighed anew, moved, split or dropped; or the light ones change together."""
+        """A point is reweighed, moved, split, copied or dropped; or the light ones change together."""
         if value.support is None or value.support.X.size > _VARIED_NUMBERS:
             return self.draw(rng)
         X, y, weights = (each.copy() for each in (*value.support, value.distribution.weights))
-        i, change = (
-            int(rng.integers(len(y))),
-            rng.choice(["weigh", "heaviest", "split", "move", "drop", "shape", "shape"]),
-        )
-        if change == "shape":
+        i, change = int(rng.integers(len(y))), rng.choice(_CHANGES)
+        if change == "relabel":
+            with contextlib.suppress(BrokenPromise, Undecided):
+                self.check(other := self._relabelled(value.distribution, i, rng))
+                return other
+        if change in ("shape", "relabel"):
             weights = reshaped(weights, rng)
         elif change == "drop" and len(y) > 1:
             X, y, weights = (np.delete(each, i, axis=0) for each in (X, y, weights))
@@ -209,14 +211,29 @@ class Distributions(Space):
         elif change == "heaviest":
             weights[weights.argmax()] *= np.exp(rng.normal() * 0.5)
         else:
-            if change == "split":
-                weights[i] /= 2
-                X, y, weights = (
-                    np.concatenate([each, each[i : i + 1]]) for each in (X, y, weights)
-                )
-            X[i] = self.problem.domain.near(X[i], rng)
+            rows = np.flatnonzero((X[i] == X).all(axis=1)) if change == "copy" else np.array([i])
+            if change in ("split", "copy"):
+                weights[i] /= 2 if change == "split" else 1
+                X, y, weights = (np.concatenate([each, each[rows]]) for each in (X, y, weights))
+            X[rows] = self.problem.domain.near(X[i], rng)
             if value.witness is not None:
-                y[i] = value.witness.predict(X[i : i + 1])[0]
+                y[rows] = value.witness.predict(X[rows])
+        return FiniteDistribution(X, y, weights)
+
+    def _relabelled(
+        self, P: FiniteDistribution, i: int, rng: np.random.Generator
+    ) -> FiniteDistribution:
+        """Where a sample says little a learner guesses, and the worst labels oppose its guess.
+
+        Points as light as the i-th take one label. A point with several labels leans to that one.
+        """
+        X, y, weights, labels = P.X, P.y.copy(), P.weights.copy(), self.problem.extreme_labels
+        label, names = labels[rng.integers(len(labels))], Script((X,)).symbols()
+        shared = np.bincount(names)[names] > 1
+        y[(weights <= weights[i] * (1 + 1e-9)) & ~shared] = label
+        for name in np.unique(names[shared]):
+            rows = np.flatnonzero(names == name)
+            weights[rows[np.argsort(y[rows] == label, kind="stable")]] = np.sort(weights[rows])
         return FiniteDistribution(X, y, weights)
 
     def simpler(self, value: Source, /) -> Iterator[FiniteDistribution]:

@@ -1,4 +1,4 @@
-"""Claims that were set aside at random. Whoever tunes the search must not read them.
+"""Ten claims drawn at random from the thirty, to try a change that was tuned on the others.
 
 Above each case is what its attack attains, against what the claim allows.
 """

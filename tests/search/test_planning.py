@@ -44,6 +44,27 @@ def test_the_points_in_order_cost_a_random_consistent_learner_a_harmonic_sum(in_
     assert arena.fuzz(Gibbs, problem="thresholds", claim=claim, params=params).verdict == "refuted"
 
 
+def test_a_small_cube_is_gone_through_by_weight(in_process):
+    """Each input with at most k ones, lightest first, falsifies a clause that is still kept."""
+    claim, params = "mistakes <= 0.9 * (1 + d + comb(d, 2) + comb(d, 3))", {"d": 8, "k": 3}
+    call = {"problem": "k-cnf", "params": params | {"T": 100}, "budget": 200_000}
+    (result,) = arena.fuzz("clause-elimination", claim=claim, **call)
+    assert (result.verdict, result.found_by) == ("refuted", "chase")
+
+
+def test_rare_points_are_labelled_against_the_learners_guess(in_process):
+    """d positives of mass 1/(m + 1) are each missed with probability (1 - 1/(m + 1))**m > 1/e."""
+    call = {"problem": "monotone-conjunctions", "params": {"d": 24, "m": 40}, "budget": 200_000}
+    claim = "E[risk] <= 0.32 * d / (m + 1)"
+    assert arena.fuzz("consistent", claim=claim, **call).verdict == "refuted"
+
+
+def test_arms_that_seldom_lose_pass_for_the_best(in_process):
+    call = {"problem": "best-arm", "params": {"K": 4, "T": 60}}
+    claim = "P[simple_regret > 0.03] <= 0.8"
+    assert arena.fuzz("successive-rejects", claim=claim, **call).verdict == "refuted"
+
+
 class Trapdoor:
     """It never learns once it has seen a wide input, so only large sizes show the fault."""
 

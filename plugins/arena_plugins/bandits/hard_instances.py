@@ -39,6 +39,18 @@ def hard_arms(K: int, T: int, rng: np.random.Generator) -> list[Arm]:
     return [bernoulli(p) if coin else constant(p) for p, coin in zip(means, is_coin, strict=True)]
 
 
+def rare_arms(K: int, T: int, rng: np.random.Generator) -> list[Arm]:
+    """Constants just off an end, against coins that seldom leave it, and so seem the more extreme.
+
+    The gaps, down to 1/T, cost next to no regret, but make a learner name the wrong arm.
+    """
+    rare = math.ceil(_GRID * min(0.5, (2 * K) ** rng.random() / T)) / _GRID
+    least, best = 1 / (4 * _GRID), np.arange(K) == rng.integers(K)
+    if rng.random() < 0.5:
+        return [constant(least) if is_best else bernoulli(rare) for is_best in best]
+    return [bernoulli(1 - rare) if is_best else constant(1 - least) for is_best in best]
+
+
 def hard_table(K: int, T: int, rng: np.random.Generator, *, bits: bool) -> Array:
     """T rows of losses: hard means or tosses of them, perhaps after a lead for another arm."""
     means = hard_means(K, T, rng)

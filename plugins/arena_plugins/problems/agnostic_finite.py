@@ -55,6 +55,7 @@ class AgnosticFinite(LabelledProblem):
         if rng.random() < 0.25:
             return super().propose_distribution(rng, scale)
         disputed = np.flatnonzero(np.ptp(self.table, axis=0)) if self.size > 1 else np.arange(1)
-        points = rng.permutation(disputed)[: int((len(disputed) + 1) ** rng.random())]
+        count = len(disputed) if rng.random() < 0.3 else int((len(disputed) + 1) ** rng.random())
+        points = rng.permutation(disputed)[:count]
         wrong = rng.integers(1, len(points) // 2 + 2)
         return self._noisy(points, min(1, scale * (1 + 1e-6) * len(points) / wrong), rng)

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena import Choice, Integers, LearnerSide, Lists, NatureSide, Protocol
 from arena_plugins.bandits.arms import Arms, Distributions, gap_ranges
-from arena_plugins.bandits.hard_instances import hard_arms
+from arena_plugins.bandits.hard_instances import hard_arms, rare_arms
 from arena_plugins.bandits.settings import LADDERS, are_bits, check_arms
 
 
@@ -59,4 +59,5 @@ class BestArm(Protocol):
         return {**own, **self.arms.known_gap_ranges()}
 
     def propose(self, rng: np.random.Generator) -> dict[str, Sequence[Any]]:
-        return {"arms": [hard_arms(self.K, self.T, rng)]}
+        arms = rare_arms if rng.random() < 0.25 else hard_arms
+        return {"arms": [arms(self.K, self.T, rng)]}
