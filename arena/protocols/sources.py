@@ -193,7 +193,7 @@ class Distributions(Space):
         return self.problem.propose_distribution(rng, self.scale)
 
     def near(self, value: Source, rng: np.random.Generator, /) -> FiniteDistribution:
-        """A point is reweighed, moved, split, copied or dropped; or the light ones change together."""
+        """A point is reweighed, moved, split, copied or dropped, or all light ones change."""
         if value.support is None or value.support.X.size > _VARIED_NUMBERS:
             return self.draw(rng)
         X, y, weights = (each.copy() for each in (*value.support, value.distribution.weights))
