@@ -1,4 +1,4 @@
-"""Ten claims drawn at random from the thirty, to try a change that was tuned on the others.
+"""Ten claims drawn at random from the thirty, and counted apart. The search has seen them too.
 
 Above each case is what its attack attains, against what the claim allows.
 """
