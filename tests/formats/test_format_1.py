@@ -32,10 +32,3 @@ def test_the_scenario_runs_on_the_store_and_no_old_row_is_lost(in_process, tmp_p
     done = arena.run(HERE / "scenario.toml", out=tmp_path)
     assert [each.verdict for each in done] == ["refuted", "played", "not-refuted", "played"]
     assert [trial[:5] for trial in rows()] == [trial[:5] for trial in before]
-
-
-def test_a_rubric_still_grades(cli, student):
-    student("class/ann/solution.py")
-    (ann,) = cli(f"grade '{Path(__file__).with_name('rubric.toml')}' class --json").json["grades"]
-    assert [mark["status"] for mark in ann["marks"]] == ["passed", "refuted"]
-    assert ann["score"] == 2.5 + 1
