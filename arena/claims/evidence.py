@@ -18,6 +18,8 @@ from arena.model.numbers import Array, Interval
 # The smallest bet sets the smallest excess that can be detected at all.
 _BETS = 0.99 * 2.0 ** -np.arange(16)
 _LOSSES_TRIED = 500
+FINAL_LOG_WEALTH = 20
+"""About the logarithm of the wealth at which a test ends."""
 
 
 @attrs.frozen(kw_only=True)

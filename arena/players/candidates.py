@@ -23,7 +23,7 @@ from arena.model.labelled import LabelledProblem
 from arena.model.numbers import Interval
 from arena.model.problem import Problem
 from arena.players import vocabulary as words
-from arena.players.bound import CHOICES, VECTORS, Binding, Call, is_part, parameters_of
+from arena.players.binding_syntax import CHOICES, VECTORS, Binding, Call, is_part, parameters_of
 from arena.players.modules import classes_in
 
 GUESSES = ("1", "0.5", "0.0078125")

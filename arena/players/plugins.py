@@ -27,7 +27,7 @@ from arena.model.players import LEARNER_METHODS, NATURE_METHODS
 from arena.model.problem import Problem
 from arena.model.protocol import Protocol
 from arena.players.adapters import adapted, is_foreign, is_from_a_library
-from arena.players.bound import CHOICES
+from arena.players.binding_syntax import CHOICES
 from arena.players.calls import functions_of, having, needs, raised
 from arena.players.modules import classes_in, import_module, imports, run_file
 from arena.players.statements import FAILURES

@@ -18,7 +18,8 @@ from arena.model.records import Params
 from arena.model.scripts import Script
 from arena.model.seeds import stream
 from arena.model.showing import show_binding
-from arena.players.bound import Binding, generators_of, inner
+from arena.players.binding_syntax import Binding
+from arena.players.bound import generators_of, inner
 from arena.players.calls import Player
 from arena.players.candidates import GUESSES, Candidates
 from arena.players.constructors import Loaded, Rules

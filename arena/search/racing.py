@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from arena.claims.claim import OnAverage
-from arena.claims.evidence import EProcess, fewest_trials
+from arena.claims.evidence import FINAL_LOG_WEALTH, EProcess, fewest_trials
 from arena.claims.expressions import Condition
 from arena.model.meter import meter
 from arena.model.numbers import Interval
@@ -36,8 +36,6 @@ _DEAR = 0.12
 """An instance that has had this share of the budget gets more only if a proof is within reach."""
 _CLIMBED = 0.4
 """The share of the search for new instances that climbs with common coins."""
-_EVIDENCE = 20
-"""About the logarithm of the wealth at which a test ends."""
 _HARMLESS = -1e9
 _CLEARED, _GUILTY = -2.5, 5.0
 _SUSPECT = 2.0
@@ -93,7 +91,7 @@ class Runner:
         end, excess = self.trials.span[not self.claim.upper], abs(self.mean - self.bound)
         sure = math.log1p(excess / (abs(self.bound - end) or 1e-300))
         gain = min(sure, excess**2 / (2 * self._squares / self.count or 1e-300))
-        trials = _EVIDENCE / (gain or 1e-300) - (self.test.trials if self.test else 0)
+        trials = FINAL_LOG_WEALTH / (gain or 1e-300) - (self.test.trials if self.test else 0)
         return max(1, trials) * self.steps / self.count
 
     @property

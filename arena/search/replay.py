@@ -19,9 +19,9 @@ from arena.model.scripts import Script
 from arena.model.showing import number
 from arena.players.calls import reporting_rules
 from arena.protocols.traces import Trace
-from arena.search.auditing import Point, retested
 from arena.search.context import Search
 from arena.search.jobs import Counterexample, Strategy
+from arena.search.neighbours import Point, retested
 from arena.search.showing import exhibit, exhibit_audit, exhibit_trials, failing_trial, match_of
 from arena.search.target import Found, Target
 from arena.search.trials import Trials

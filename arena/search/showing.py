@@ -20,7 +20,7 @@ from arena.model.scripts import Script
 from arena.model.seeds import derive, stream
 from arena.protocols.scenes import portable
 from arena.protocols.trials import tell_trial
-from arena.search.auditing import Point
+from arena.search.neighbours import Point
 from arena.search.target import Found, Target
 from arena.search.trials import Trials
 
