@@ -41,7 +41,9 @@ _SHORTEST_BLOCK = 4
 """Fewer rounds are played sooner one by one."""
 _MADE_UP = 1000
 """Answers a round, after a fault. A protocol may well ask until one is right."""
-_TOLD, _ARRAY = object(), np.ndarray
+_ARRAY, _LARGEST = np.ndarray, sys.float_info.max
+_PLAIN = {int: int, float: float, np.int64: int, np.float64: float}
+"""The types of nearly every measure, each with Python's own."""
 
 Event = tuple[str, str, Any, Space | None]
 """A kind, a name, a value and its space. Nature makes a `move`, and sees what is `public`. The
@@ -119,7 +121,7 @@ class Referee:
             moves=self._moves,
         )
         self._learner = _Side(
-            ask=self._call,
+            ask=self._ask,
             tell=self._tell,
             require=self._rule,
             fresh=self._fresh,
@@ -369,14 +371,29 @@ class Referee:
 
     # The learner's side
 
-    def _call(self, method: str, space: Any, *arguments: Any) -> Any:
-        """`ask`; and `tell`, with `_TOLD` for the space. Every round comes through here.
+    def _ask(self, method: str, space: Space | None, *arguments: Any) -> Any:
+        answer = self._call(method, space, arguments)
+        if self._fault:
+            return answer
+        # It may be the learner's own array, which it goes on to change.
+        answer = owned(answer) if space is None else answer
+        self.answer, self._fixed = answer, len(self.moves)
+        kind = type(answer)
+        if self.seen is None:
+            return answer if kind is _ARRAY or kind in ATOMS else owned(answer)
+        self.seen.append(("answer", method, answer, space))
+        return answer.copy() if kind is _ARRAY else answer if kind in ATOMS else owned(answer)
+
+    def _tell(self, method: str, *arguments: object) -> None:
+        if not self._is_peeking:
+            self._call(method, None, arguments)
+
+    def _call(self, method: str, space: Space | None, arguments: Sequence[Any]) -> Any:
+        """Lend the learner copies of the arguments, and return its checked answer.
 
         If the learner fails, the match goes on with made-up answers to the end of the round, or to
         the `horizon`. It owes none unless Nature can get that far and keep its promise.
         """
-        if is_told := space is _TOLD:
-            space = None
         if self._fault:
             return self._made_up(space)
         if meter.steps > self._stop and not meter.calls[_LEARNER]:
@@ -404,16 +421,7 @@ class Referee:
             return self._failed(error, method, space, arguments)
         if self.pending:
             raise self.pending
-        if is_told:
-            return None
-        # It may be the learner's own array, which it goes on to change.
-        answer = owned(answer) if space is None else answer
-        self.answer, self._fixed = answer, len(self.moves)
-        kind = type(answer)
-        if self.seen is None:
-            return answer if kind is _ARRAY or kind in ATOMS else owned(answer)
-        self.seen.append(("answer", method, answer, space))
-        return answer.copy() if kind is _ARRAY else answer if kind in ATOMS else owned(answer)
+        return answer
 
     def _strictly(
         self, player: Player, method: str, space: Any, given: list[Any], originals: Sequence[Any]
@@ -429,10 +437,6 @@ class Referee:
             if is_comparable and copy.tobytes() != original.tobytes():
                 raise blocks.changed_input(player, method)
         return answer
-
-    def _tell(self, method: str, *arguments: object) -> None:
-        if not self._is_peeking:
-            self._call(method, _TOLD, *arguments)
 
     def _ask_each(self, method: str, space: Space, rows: Array, then: str, replies: Array) -> Array:
         player, price = self.player, self.fixture.prices.block_round
@@ -485,6 +489,8 @@ class Referee:
         return {name: self._number(name, value) for name, value in found.items()}
 
     def _number(self, name: str, value: Any) -> Any:
+        if (kind := type(value)) in _PLAIN and -_LARGEST <= value <= _LARGEST:
+            return _PLAIN[kind](value)
         if isinstance(value, Interval | Hearsay):
             return value
         if isinstance(value, np.ndarray | np.generic) and not value.ndim:
@@ -494,7 +500,7 @@ class Referee:
             if moves := [f"{n} = {space.show(v)}" for n, v, space in self.rounds[-1] if space]:
                 deed += f", after the moves {', '.join(moves)}"
             raise self.wrong("measures", deed)
-        if abs(value) > sys.float_info.max:
+        if abs(value) > _LARGEST:
             return math.inf if value > 0 else -math.inf
         is_whole = type(value) is not float and isinstance(value, int | numbers.Integral)
         return int(value) if is_whole else float(value)

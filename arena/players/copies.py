@@ -26,6 +26,8 @@ _CONTAINERS = (tuple, list, dict, set, collections.deque, bytearray, np.ndarray)
 """Any other object may be an oracle, and is handed over as it is."""
 _MUTABLE = frozenset(_CONTAINERS) - {tuple}
 _ARRAY_STEPS = 0.25
+_SHARED_KINDS = (type, types.FunctionType, types.ModuleType, Problem, PlayerSpec)
+"""A match changes none of these, so a copy has the very same ones."""
 
 # What every copy shares with its original, by identity. Holding them keeps their ids unique.
 _shared: dict[int, object] = {}
@@ -47,7 +49,7 @@ class _Pickler(pickle.Pickler):
             obj.__closure__ or "<locals>" in obj.__qualname__
         ):
             raise Uncopyable
-        if isinstance(obj, type | types.FunctionType | types.ModuleType | Problem | PlayerSpec):
+        if isinstance(obj, _SHARED_KINDS):
             _shared[id(obj)] = obj
             return _lookup, (id(obj),)
         return NotImplemented

@@ -23,7 +23,7 @@ from arena_plugins.option_checks import check_count, check_up_to
 
 class _Bets(Simplex):
     def check(self, value: Any, /) -> Array:
-        if isinstance(value, int | np.integer):
+        if isinstance(value, (int, np.integer)):
             raise BrokenPromise(
                 f"{value} is one action, where {self.n} probabilities are due. "
                 "A learner that draws its action plays --problem drawn-actions"
