@@ -65,6 +65,17 @@ def perceptron() -> None:
     show("Mistakes forced, of at most 100", ["seed", "mistakes", "s"], rows)
 
 
+def halving() -> None:
+    """Camps of 8, 4, 2 and 1 concepts. Each concept has a point, so all sets are version spaces."""
+    camps = np.repeat(np.eye(4, 3, dtype=int), [8, 4, 2, 1], axis=0)
+    table = np.c_[camps, np.eye(15, dtype=int)].tolist()
+    started = time.perf_counter()
+    found = arena.worst("halving", problem="finite", params={"table": table})
+    assert (found.value, found.exact) == (math.floor(math.log2(len(table))), True)
+    row = [f"{found.value:g}", f"{time.perf_counter() - started:.0f}"]
+    show("Halving on 15 concepts and 18 points", ["mistakes, exactly", "s"], [row])
+
+
 def natures() -> None:
     """`strongest`, once, beside the best of several matches of each other Nature that fits."""
     rows = []
@@ -121,4 +132,4 @@ def growth() -> None:
     show(f"Worst regret at T = {params['T']}", ["", "found", "growth"], rows)
 
 
-MEASURES = (hedge, perceptron, natures, gradient_descent, growth)
+MEASURES = (hedge, perceptron, halving, natures, gradient_descent, growth)

@@ -11,7 +11,7 @@ import attrs
 
 from arena.analyses.growth import Growth, growth
 from arena.analyses.maximising import solve_horizons
-from arena.analyses.worst import WORST_BUDGET, WorstCase, reading
+from arena.analyses.worst import OVERTIME, WORST_BUDGET, WorstCase, reading
 from arena.analyses.worst_jobs import worst_job
 from arena.as_is.taking import as_it_is
 from arena.basics.errors import UsageError
@@ -79,7 +79,7 @@ def worst(
     options: Options | None = None,
     measure: str | None = None,
     claim: str | None = None,
-    budget: int = WORST_BUDGET,
+    budget: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     jobs: int | None = None,
@@ -92,11 +92,14 @@ def worst(
     `measure` may be any expression. With a `claim` it is the claim's smaller side, and the other
     side is the `bound`. Without `T` the match may be of any length.
 
+    Without a `budget` it takes 3,000,000 steps, and more if an exact answer is within reach.
+
     Returns a `WorstCase`; for several values of a parameter, `results` and their `growth`.
     Raises `Fault` if the learner breaks the contract.
     """
     plugin = as_it_is(Plugin.of("learner", learner, options), as_is, bind)
     rules, sides = Rules(Plugin.of("problem", problem)), _sides(claim, measure)
+    budget, overtime = (WORST_BUDGET, OVERTIME) if budget is None else (budget, 0)
     check_budget(budget)
     if math.prod(map(len, rules.grid(params).values.values())) > _MOST_POINTS:
         raise UsageError(
@@ -105,7 +108,7 @@ def worst(
     listed = list(rules.grid(params).listed())
     points = [{**(params or {}), **point} for point in listed]
     bounds = [_bound(rules, point, sides) if sides else None for point in points]
-    shared: dict[str, Any] = {"budget": budget, "seed": seed}
+    shared: dict[str, Any] = {"budget": budget, "overtime": overtime, "seed": seed}
     shared["compiled"] = with_numba if compiled else None
     shared["also_read"] = sides.large.names if sides else frozenset()
     work = [

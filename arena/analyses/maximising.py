@@ -14,6 +14,7 @@ import numpy as np
 from arena.accounts.exhibits import exhibit
 from arena.accounts.kinds import account_of
 from arena.accounts.stories import show_moves
+from arena.analyses.walking import walk_tree
 from arena.analyses.worst import WorstCase
 from arena.analyses.worst_jobs import with_seen_measure
 from arena.as_is.settling import bindings
@@ -39,6 +40,7 @@ from arena.search.engine import searches_for
 from arena.search.findings import case_of, counterexample
 from arena.search.jobs import Counterexample, Job, Strategy
 from arena.search.methods.stretching import lengthenings
+from arena.search.methods.walks import can_walk
 from arena.search.scheduler import Scheduler
 from arena.search.searches import Search
 from arena.search.statistics import nearness
@@ -48,8 +50,8 @@ from arena.workers.pool import WorkerPool
 
 _AFTERWORD = 300_000
 """The steps for moves that are not listed, once a match has been solved over those that are."""
-_GLANCE, _WALKED = 0.05, 0.65
-"""The shares of the budget between which a game tree is walked alone."""
+_GLANCE = 0.05
+"""The share of the budget for the other searches, before a game tree is walked alone."""
 _LONGEST_OPEN = 4096
 _LOOP_CHECKS = 50
 _WEIGHTS = {
@@ -254,20 +256,14 @@ def _carry_over(target: _Maximised) -> None:
 
 def _solve(campaign: Campaign, target: _Maximised, methods: list[Search]) -> None:
     """A walk that may end is worth most of the budget, since only that makes a value exact."""
-    walks = [each for each in methods if each.name == "exhaustive" and each.applies(target)]
-    if walks and target.only_grows and not target.fixture.is_random:
-        others = [each for each in methods if each not in walks]
+    if can_walk(target) and target.only_grows and not target.fixture.is_random:
+        methods = [each for each in methods if each.name != "exhaustive"]
         budget = campaign.budget
-        turns = Scheduler(campaign, others).spending([target])
+        turns = Scheduler(campaign, methods).spending([target])
         collections.deque(
             itertools.takewhile(lambda _: budget.spent < _GLANCE * budget.total, turns), 0
         )
-        campaign.statistics.turn_to("exhaustive")
-        walk = walks[0].attack(target, stream(campaign.seed, "walk"))
-        collections.deque(
-            itertools.takewhile(lambda _: budget.spent < _WALKED * budget.total, walk), 0
-        )
-        methods = others
+        walk_tree(target, stream(campaign.seed, "walk"))
     Scheduler(campaign, methods).run([target])
 
 

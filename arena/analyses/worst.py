@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 WORST_BUDGET = 3_000_000
+OVERTIME = 10 * WORST_BUDGET
+"""Further steps for a walk that is on course to end, unless the user gave a budget. A lower bound
+takes under a minute, and an exact answer is worth several."""
 
 
 @attrs.frozen(kw_only=True, repr=False)

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from arena.analyses import complexity, constants
-from arena.analyses import worst as solver
 from arena.analyses.dimensions import dimensions
+from arena.analyses.worst import WORST_BUDGET
 from arena.claims.display import harmless, table
 from arena.claims.parameters import show_params
 from arena.cli import options as opt
@@ -55,7 +55,14 @@ def worst(
             metavar="TEXT", help='Compare the worst case with a bound, as in "mistakes <= d".'
         ),
     ] = None,
-    budget: opt.Budget = solver.WORST_BUDGET,
+    budget: Annotated[
+        int | None,
+        typer.Option(
+            metavar="STEPS",
+            help=f"{opt.BUDGET_HELP}  "
+            f"[default: {WORST_BUDGET}, and more if an exact answer is within reach]",
+        ),
+    ] = None,
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     seed: opt.Seed = 0,
     jobs: opt.Jobs = None,

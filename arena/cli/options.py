@@ -75,13 +75,8 @@ Protocol = Annotated[
 Seed = Annotated[
     int, typer.Option(metavar="NUMBER", help="The same seed gives the same random choices.")
 ]
-Budget = Annotated[
-    int,
-    typer.Option(
-        metavar="STEPS",
-        help="How much work the search may do. A step is about one round of a small learner.",
-    ),
-]
+BUDGET_HELP = "How much work the search may do. A step is about one round of a small learner."
+Budget = Annotated[int, typer.Option(metavar="STEPS", help=BUDGET_HELP)]
 Alpha = Annotated[
     float,
     typer.Option(

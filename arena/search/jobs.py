@@ -57,6 +57,8 @@ class Job:
     seed: int = 0
     budget: int = DEFAULT_BUDGET
     """With 0, only the `saved` counterexamples are tried."""
+    overtime: int = 0
+    """Steps beyond the budget, for a walk through the game tree that is on course to end."""
     alpha: float = DEFAULT_ALPHA
     compiled: Callable[[Fixture], Fixture] | None = None
     """What gives the learner a faster loop."""

@@ -53,6 +53,10 @@ class Budget:
         """Start to count. Contract checks come before this, and are free."""
         self._start = meter.steps
 
+    def extend(self, steps: int) -> None:
+        self.total += steps
+        self.own += steps
+
     @property
     def spent(self) -> float:
         return meter.steps - self._start

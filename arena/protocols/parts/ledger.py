@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Gains = dict[str, Array]
 
 _TESTED_ROUNDS, _TESTS = 8, 3
+_MOST_REMEMBERED = 2**16
+"""Each takes about a kilobyte, and a long walk through a game tree meets a million."""
 
 
 class Promise(NamedTuple):
@@ -73,8 +75,10 @@ class Ledger:
 
     def _remembered(self, x: Array, y: float) -> Promise | BrokenPromise:
         if (key := (self._position, x.tobytes(), y)) not in self._known:
+            if len(self._known) >= _MOST_REMEMBERED:
+                self._known.clear()
             try:
-                self._known[key] = self.promise_all(x[None], np.array([y]))._replace(gains={})
+                self._known[key] = Promise(*self.promise_all(x[None], np.array([y]))[:2], gains={})
             except BrokenPromise as error:
                 self._known[key] = error.with_traceback(None)
         return self._known[key]
@@ -206,7 +210,7 @@ class Ledger:
 
 
 def _sums(gains: Gains) -> dict[str, float]:
-    return {name: gain.sum().item() for name, gain in gains.items()}
+    return {name: (gain if gain.size == 1 else gain.sum()).item() for name, gain in gains.items()}
 
 
 def adds_up(problem: LabelledProblem) -> bool:

@@ -23,12 +23,15 @@ MOST_CELLS = 2**25
 class Seen:
     """The state of a realizable game: the examples so far, and a concept that fits them."""
 
-    __slots__ = ("_before", "_latest", "declared", "space", "witness")
+    __slots__ = ("_before", "_latest", "declared", "space", "witness", "witnesses")
 
     def __init__(self, witness: Any, latest: Moves, before: Seen | None = None) -> None:
         self.witness = witness
         self.declared = False
         self.space: int | None = None
+        """The version space, from the round on in which a search asks for it."""
+        self.witnesses: dict[int, Any] | None = None
+        """A concept in each version space that the search has met since."""
         self._latest = latest
         self._before = before
 
@@ -160,9 +163,9 @@ class ConceptClass(LabelledProblem):
 
     @functools.cached_property
     def _is_small(self) -> bool:
-        """Is the table cheap enough for searches to use without being asked?"""
+        """Is the table cheap enough for searches to use unasked, and does it tell what is legal?"""
         points, count = self.domain.size or math.inf, self.count()
-        if len(self.labels) > 2:
+        if len(self.labels) > 2 or type(self).agrees is not ConceptClass.agrees:
             return False
         if count is None:
             return points <= (256 if type(self).consistent is ConceptClass.consistent else 8)
@@ -170,12 +173,14 @@ class ConceptClass(LabelledProblem):
 
     def _space(self, state: Seen) -> int:
         if state.space is None:
-            spaces, (X, y) = self.version_spaces, state.examples
-            space = spaces.everything
-            for point, label in set(zip(self.domain.index(X).tolist(), y.tolist(), strict=True)):
-                space = spaces.split(space, point)[label == self.labels[1]]
-            state.space = space
+            state.space = self._narrowed(self.version_spaces.everything, *state.examples)
+            state.witnesses = {state.space: state.witness}
         return state.space
+
+    def _narrowed(self, space: int, X: Array, y: Array) -> int:
+        for point, label in set(zip(self.domain.index(X).tolist(), y.tolist(), strict=True)):
+            space = self.version_spaces.split(space, point)[label == self.labels[1]]
+        return space
 
     # The problem that the class makes
 
@@ -188,12 +193,28 @@ class ConceptClass(LabelledProblem):
 
     def start(self, target: Any = None) -> Seen:
         if target is None or not self.contains(target):
-            return self._blank
+            return Seen(self._blank.witness, self._blank.examples)
         state = Seen(target, self._blank.examples)
         state.declared = True
         return state
 
     def step(self, state: Seen, X: Array, y: Array) -> Seen:
+        if state.witnesses is None or state.declared:
+            return self._checked_step(state, X, y)
+        # A game tree comes to a version space in many ways, and one witness serves them all.
+        spend(1 + len(y) / 20)
+        if not (space := self._narrowed(self._space(state), X, y)):
+            raise self._misfit()
+        if space not in state.witnesses:
+            state.witnesses[space] = self._checked_step(state, X, y).witness
+        after = Seen(state.witnesses[space], Moves(X, y), state)
+        after.space, after.witnesses = space, state.witnesses
+        return after
+
+    def _misfit(self) -> BrokenPromise:
+        return BrokenPromise(f"no concept of {self.name} fits all its labels")
+
+    def _checked_step(self, state: Seen, X: Array, y: Array) -> Seen:
         spend(3 + X.size / 4000)
         if self.agrees(state.witness, X, y).all():
             # A declared target never changes, so the examples need not be kept.
@@ -204,7 +225,7 @@ class ConceptClass(LabelledProblem):
         spend(4 + self.effort + examples.X.size / 1000)
         witness = self.consistent(*examples)
         if witness is None:
-            raise BrokenPromise(f"no concept of {self.name} fits all its labels")
+            raise self._misfit()
         if not self.agrees(witness, *examples).all():
             raise Undecided(f"the concept that {self.name} found does not fit the exact numbers")
         return Seen(witness, examples)

@@ -36,8 +36,12 @@ class Exhaustive(Search):
         return falling(target, 12, 1)
 
     def attack(self, target: Target, rng: np.random.Generator) -> Iterator[None]:
-        with (walk := Walk(target, rng)).guarded():
-            yield from _search(target, walk)
+        return exhaust(Walk(target, rng))
+
+
+def exhaust(walk: Walk) -> Iterator[None]:
+    with walk.guarded():
+        yield from _search(walk.target, walk)
 
 
 def _is_above(total: float, best: float) -> bool:
@@ -55,7 +59,9 @@ def _search(target: Target, walk: Walk) -> Iterator[None]:
         is_judged = depth == target.longest or (depth > 0 and (target.only_grows or not target.T))
         if not target.timeless:
             best.clear()
+        walk.widths.append(len(layer))
         for node in layer:
+            walk.expanded += 1
             children = walk.tree.children(node)
             while chunk := list(itertools.islice(children, _CHUNK)):
                 for child in (legal := list(filter(None, chunk))):

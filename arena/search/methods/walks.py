@@ -32,6 +32,9 @@ class Walk:
         self.target = target
         self.tree = Tree(target.fixture, new_seed(rng), sorted(target.measures))
         self.has_offered, self._agreed = False, True
+        self.widths: list[int] = []
+        """How many nodes each layer has, up to the one that is being expanded."""
+        self.expanded = 0
 
     @contextlib.contextmanager
     def guarded(self) -> Iterator[None]:
