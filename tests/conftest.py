@@ -1,5 +1,7 @@
+import gc
 import json
 import shlex
+import sys
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +13,13 @@ settings.register_profile(
     "arena", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("arena")
+
+
+def pytest_collection_finish():
+    """The tests and their libraries live to the end, so the collector need not go through them."""
+    gc.collect()
+    gc.freeze()
+
 
 ELIMINATION = """\
 import numpy as np
@@ -67,10 +76,26 @@ class _ThisProcess:
         pass
 
 
+class _SysOfAWorker:
+    """A worker begins without the thousands of modules that the other tests have loaded."""
+
+    def __init__(self):
+        self._earlier = dict(sys.modules)
+
+    def __getattr__(self, name):
+        return getattr(sys, name)
+
+    @property
+    def modules(self):
+        loaded = dict(sys.modules).items()
+        return {name: each for name, each in loaded if each is not self._earlier.get(name)}
+
+
 @pytest.fixture
 def in_process(monkeypatch, tmp_path):
     """Runs the work of workers here, one job at a time. Starting a real one costs a second."""
     monkeypatch.setattr("arena.workers.pool.Process", _ThisProcess)
+    monkeypatch.setattr("arena.workers.recorder.sys", _SysOfAWorker())
     monkeypatch.setattr("loky.cpu_count", lambda: 1)
     monkeypatch.chdir(tmp_path)
 
