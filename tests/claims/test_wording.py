@@ -51,7 +51,7 @@ def test_the_only_results_attributes_are_the_findings_too():
         _ = Findings((result, result)).message
 
 
-def test_the_searches_and_checks_are_listed_only_when_asked_for():
+def test_the_searches_and_checks_are_listed_only_when_asked_for(in_process):
     findings = arena.fuzz("elimination", params={"d": 2}, budget=2000, jobs=1, out=None)
     assert "searches:" not in str(findings) and "checks passed:" not in str(findings)
     assert "searches:" in findings.text(verbose=True)

@@ -34,3 +34,9 @@ def rows():
 def no_figures(monkeypatch):
     """Drawing takes longer than a small tournament."""
     monkeypatch.setattr("arena.report.page._figures", lambda *_: ())
+
+
+@pytest.fixture
+def no_contract_check(monkeypatch):
+    """Every run begins with it, and it plays more matches than a small tournament has."""
+    monkeypatch.setattr("arena.experiments.tournament._broken_contract", lambda *_: None)

@@ -14,10 +14,11 @@ from arena.experiments.store import open_store
 
 WRITER = """
 import signal, sys
-from arena.experiments.store import open_store
+from arena.experiments import store as stores
 
+stores._QUIET_SECONDS = 0.2
 signal.signal(signal.SIGINT, signal.default_int_handler)
-with open_store(sys.argv[1]) as store:
+with stores.open_store(sys.argv[1]) as store:
     store.keep("c", 3)
 """
 

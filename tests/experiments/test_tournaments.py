@@ -51,6 +51,7 @@ def test_rounds_add_up_to_their_trial(tournament, rows):
     assert last == [row["mistakes"] for row in rows("out")]
 
 
+@pytest.mark.usefixtures("no_contract_check")
 def test_adding_a_learner_plays_only_its_trials_and_changes_no_other_row(tournament, student, rows):
     arena.run(tournament(), out="out")
     before = rows("out")
@@ -61,6 +62,7 @@ def test_adding_a_learner_plays_only_its_trials_and_changes_no_other_row(tournam
     assert rows("afresh") == rows("out")
 
 
+@pytest.mark.usefixtures("no_contract_check")
 def test_only_changed_work_is_played_again(tournament, student, write):
     write("helper.py", "A = 1")
     student(first="import helper")
@@ -189,6 +191,7 @@ def test_the_other_jobs_give_what_their_commands_give(write, rows):
         problem = "monotone-conjunctions"
         learners = "elimination"
         params = { d = [1, 2] }
+        budget = 20_000
 
         [[experiment]]
         job = "samples"
@@ -231,6 +234,7 @@ def test_online_and_batch_learners_on_one_file_share_a_leaderboard(write):
     assert ["lp", "0"] in rows and ["perceptron", "0"] in rows
 
 
+@pytest.mark.usefixtures("no_contract_check")
 def test_a_store_that_is_not_ours_is_left_alone(tournament, write, refusal):
     tournament()
     damaged = write("a/store.sqlite", "not a database, but somebody's notes")

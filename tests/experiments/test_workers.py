@@ -31,6 +31,7 @@ trials = 25
 figures = []
 """
 SLOW = """
+import os
 import time
 
 from helper import GUESS
@@ -39,7 +40,7 @@ from helper import GUESS
 class Slow:
     def __init__(self, rng):
         self.rng = rng
-        time.sleep(0.02)
+        time.sleep(float(os.getenv("PAUSE", 0)))
 
     def predict(self, x):
         return GUESS * self.rng.random()
@@ -47,6 +48,8 @@ class Slow:
     def update(self, x, y):
         pass
 """
+SLOWED = {"PAUSE": "0.02"}
+"""The environment of a process whose run must last long enough to be disturbed."""
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +83,8 @@ def stored(out):
 
 def started(folder, out, *more, name="s.toml"):
     words = [sys.executable, "-m", "arena", "run", folder / name, "--out", out, "--jobs", "1"]
-    return subprocess.Popen([*words, *more], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen([*words, *more], env=os.environ | SLOWED, **silent)
 
 
 def wait_until(condition, seconds=120):
@@ -95,6 +99,7 @@ def test_two_jobs_give_the_rows_of_one(folder, reference, tmp_path):
     assert outcome(folder, tmp_path, jobs=2) == reference
 
 
+@pytest.mark.usefixtures("no_contract_check")
 def test_a_killed_run_resumes_to_the_same_rows(folder, reference, tmp_path):
     with started(folder, tmp_path) as process:
         wait_until(lambda: stored(tmp_path) > 100)
@@ -103,7 +108,9 @@ def test_a_killed_run_resumes_to_the_same_rows(folder, reference, tmp_path):
     assert outcome(folder, tmp_path) == reference
 
 
-def test_two_runs_may_share_a_folder(folder, reference, tmp_path):
+@pytest.mark.usefixtures("no_contract_check")
+def test_two_runs_may_share_a_folder(folder, reference, tmp_path, monkeypatch):
+    monkeypatch.setenv("PAUSE", SLOWED["PAUSE"])
     with started(folder, tmp_path) as other:
         wait_until(lambda: stored(tmp_path))
         assert outcome(folder, tmp_path, jobs=1) == reference
@@ -138,6 +145,7 @@ def cluster():
         scheduler_port=0,
         worker_dashboard_address="127.0.0.1:0",
         silence_logs=logging.CRITICAL,
+        env=SLOWED,
         **here,
     ) as cluster:
         family = [psutil.Process(), *psutil.Process().children(recursive=True)]
@@ -170,8 +178,9 @@ def test_fuzz_on_a_cluster_gives_what_it_does_here(student, cluster):
 
 
 def test_one_claim_is_spread_over_a_cluster_with_the_verdict_that_it_has_here(student, cluster):
-    """Only the second part has d = 2."""
-    file = student(first="y = y and len(x) != 2")
+    """Only the second part has d = 2. The first is soon over, since `spend` takes no time."""
+    file = student(first="spend(4); y = y and len(x) != 2")
+    file.write_text(f"from arena.basics.meter import spend\n{file.read_text()}")
     call = {"problem": "monotone-conjunctions", "claim": "mistakes <= d", "budget": 400_000}
     call["params"] = {"d": "1..8"}
     (there,) = arena.fuzz(file, **call, out="there", cluster=cluster.scheduler_address)
@@ -186,6 +195,7 @@ def test_a_cluster_runs_copies_of_the_files(tournament, student, cluster):
     assert done.results[0].verdict == "fault" and "/arena-" in done.results[0].message
 
 
+@pytest.mark.usefixtures("no_contract_check")
 def test_a_clusters_trials_are_recalled_until_a_helper_changes(tournament, student, write, cluster):
     Path("link.py").symlink_to(student("real/mine.py", "import helper"))
     file = tournament('["link.py"]', 1)

@@ -14,7 +14,8 @@ MEGABYTE = 2**20
 def holding(megabytes, seconds=0.3):
     """A first line for `update`, which once in a process takes this memory and keeps it a while."""
     hoard = f"np.ones({megabytes * MEGABYTE // 8}), __import__('time').sleep({seconds})"
-    return f"'hoard' in globals() or globals().update(hoard=({hoard}))"
+    # Among the learner's own globals, each check for shared state would go through all of it.
+    return f"hasattr(np, 'hoard') or setattr(np, 'hoard', ({hoard}))"
 
 
 @pytest.fixture
@@ -54,7 +55,7 @@ open('{}', 'a').write('.')
         files.append(file := student(f"{own}.py", holding(65, 1)))
         file.write_text(f"{meet.format(own, other)}\n{file.read_text()}")
     found = arena.fuzz(files, **CALL, jobs=2, timeout=30)
-    assert [each.verdict for each in found] == ["not-refuted"] * 2
+    assert [each.verdict for each in found] == ["not-refuted"] * 2, str(found)
     assert len(Path("a").read_text() + Path("b").read_text()) > 2, "neither had to start again"
 
 

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 import arena
+from arena.basics.meter import spend
 from arena.search.parts import parts_of
 
 
@@ -29,13 +30,14 @@ def test_a_larger_budget_has_more_parts_and_longer_ones():
     assert sorted(lengths) == lengths
 
 
-class Trapdoor:
-    """It never learns at one size, which only the second part searches."""
+class Elimination:
+    """It charges steps that take no time, so a budget large enough to be cut is soon spent."""
 
     def __init__(self, d):
-        self.kept, self.learns = set(range(d)), d != 2
+        self.kept, self.learns = set(range(d)), True
 
     def predict(self, x):
+        spend(4)
         return int(all(x[i] for i in self.kept))
 
     def update(self, x, y):
@@ -43,8 +45,16 @@ class Trapdoor:
             self.kept = {i for i in self.kept if x[i]}
 
 
+class Trapdoor(Elimination):
+    """It never learns at one size, which only the second part searches."""
+
+    def __init__(self, d):
+        super().__init__(d)
+        self.learns = d != 2
+
+
 @pytest.mark.parametrize(
-    ("learner", "verdict"), [(Trapdoor, "refuted"), ("elimination", "not-refuted")]
+    ("learner", "verdict"), [(Trapdoor, "refuted"), (Elimination, "not-refuted")]
 )
 def test_two_processes_give_what_one_does(learner, verdict):
     call = {"problem": "monotone-conjunctions", "claim": "mistakes <= d", "budget": 400_000}

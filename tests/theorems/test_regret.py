@@ -59,13 +59,13 @@ def test_the_worst_cases_of_hedge_are_those_of_dynamic_programming():
         "gradient-descent",
     ],
 )
-def test_no_learner_beats_the_minimax_regret(learner):
+def test_no_learner_beats_the_minimax_regret(learner, in_process):
     for T in 1, 6, 12:
         worst = arena.worst(learner, problem="experts", params={"N": 2, "T": T}, budget=20_000)
         assert worst.value >= COVER[T - 1] - 1e-9
 
 
-def test_the_minimax_learner_is_forced_to_the_minimax_regret_and_no_further():
+def test_the_minimax_learner_is_forced_to_the_minimax_regret_and_no_further(in_process):
     class Minimax:
         """Follows each expert with the chance that fair coins would leave it ahead."""
 
