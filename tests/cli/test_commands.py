@@ -81,7 +81,7 @@ def test_a_plugins_control_characters_do_not_reach_the_terminal(cli, student):
 
 
 def test_worst_gives_the_value_and_whether_it_is_exact(cli):
-    document = cli(f"worst elimination {CONJUNCTIONS} -p d=2 --json").json
+    document = cli(f"worst elimination {CONJUNCTIONS} -p d=2 --budget 50000 --json").json
     assert (document["value"], document["exact"]) == (2, True)
 
 

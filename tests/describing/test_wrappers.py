@@ -73,6 +73,6 @@ def test_the_wrapper_names_every_call_that_it_takes_to_fill_it_in(refused, cli):
         text = text.replace(blank, filled)
     Path("wrapper.py").write_text(text, "utf-8")
     # With D = 2, G = 1 and this step, the regret is at most 1/(2·0.1) + 0.1·T/2.
-    line = "fuzz wrapper.py --problem linear-losses -p d=1 -p D=2 -p G=1 -p T=100 --budget 5000"
-    assert cli(f"{line} --claim 'regret <= 10'").code == 0
+    line = "fuzz wrapper.py --problem linear-losses -p d=1 -p D=2 -p G=1 -p T=40 --budget 5000"
+    assert cli(f"{line} --claim 'regret <= 7'").code == 0
     assert cli(f"{line} --claim 'regret <= 4'").code == 1

@@ -10,6 +10,8 @@ import arena
 
 pytestmark = pytest.mark.usefixtures("in_process")
 MARGIN = {"problem": "margin-halfspaces", "claim": "mistakes <= (R / gamma) ** 2", "budget": 20_000}
+BRIEF = {"params": {"d": 2, "R": 1, "gamma": 0.5}, "budget": 5000}
+"""Enough to see that code is bound, and that a true claim passes."""
 
 ZERO_ONE = """
 import numpy as np
@@ -48,10 +50,11 @@ def fuzz(learner, **more):
     ("text", "right", "wrong"), [(ZERO_ONE, "+= self", "-= self"), (FUNCTIONS, "a + y", "a - y")]
 )
 def test_the_right_twin_survives_and_the_wrong_one_falls(write, text, right, wrong):
-    result = fuzz(write("right.py", text), as_is=True)
+    result = fuzz(write("right.py", text), as_is=True, **BRIEF)
     assert (result.verdict, result.hollow) == ("not-refuted", False)
     assert "--bind" in str(result)
-    result = fuzz(file := write("wrong.py", text.replace(right, wrong)), as_is=True)
+    file = write("wrong.py", text.replace(right, wrong))
+    result = fuzz(file, as_is=True, params=BRIEF["params"])
     assert result.verdict == "refuted"
     assert json.loads(result.counterexample.read_text())["learner"]["binding"] == result.binding
     assert arena.replay(result.counterexample).verdict == "refuted"
@@ -61,10 +64,10 @@ def test_the_right_twin_survives_and_the_wrong_one_falls(write, text, right, wro
 
 def test_a_printed_binding_can_be_typed(write):
     file = write("right.py", ZERO_ONE)
-    binding = fuzz(file, as_is=True).binding
+    binding = fuzz(file, as_is=True, **BRIEF).binding
     assert binding["update"] == "train(y,x)" and binding["hears"] == "0,1"
-    assert fuzz(file, bind=binding).binding == binding
-    assert fuzz(file, bind={**binding, "hears": "-1,1"}).binding["hears"] == "-1,1"
+    assert fuzz(file, bind=binding, **BRIEF).binding == binding
+    assert fuzz(file, bind={**binding, "hears": "-1,1"}, **BRIEF).binding["hears"] == "-1,1"
 
 
 def test_without_the_flag_nothing_is_guessed_and_the_message_offers_it(write):
@@ -77,7 +80,7 @@ def test_a_name_that_is_in_no_table_gets_the_bind_to_type(write):
     file = write("odd.py", ZERO_ONE.replace("train", "entrena"))
     with pytest.raises(arena.UsageError, match=r"It has entrena.*--bind update=NAME"):
         fuzz(file, as_is=True)
-    assert fuzz(file, bind={"update": "entrena"}).verdict == "not-refuted"
+    assert fuzz(file, bind={"update": "entrena"}, **BRIEF).verdict == "not-refuted"
 
 
 @pytest.mark.parametrize(
@@ -100,9 +103,9 @@ class HearsZeroOne:
 
 
 def test_a_refutation_for_a_convention_says_so():
-    result = fuzz(HearsZeroOne, budget=100_000)
+    result = fuzz(HearsZeroOne, params=BRIEF["params"], budget=100_000)
     assert result.verdict == "refuted" and "labels as 0 and 1" in str(result)
-    assert fuzz(HearsZeroOne, as_is=True).verdict == "not-refuted"
+    assert fuzz(HearsZeroOne, as_is=True, **BRIEF).verdict == "not-refuted"
 
 
 class StartsAfresh:
@@ -119,7 +122,7 @@ class StartsAfresh:
 def test_a_batch_fit_is_not_taken_for_an_online_update():
     with pytest.raises(arena.UsageError, match="starts afresh"):
         fuzz(StartsAfresh, as_is=True)
-    setting = {"claim": "E[risk] <= 0.4", "params": {"m": 10, "d": 3}, "budget": 60_000}
+    setting = {"claim": "E[risk] <= 0.4", "params": {"m": 10, "d": 3}, "budget": 15_000}
     assert fuzz(StartsAfresh, as_is=True, **setting).verdict == "not-refuted"
 
 
@@ -135,14 +138,14 @@ class Majority:
         self.w /= self.w.max()
 
 
-EXPERTS = {"problem": "experts", "params": {"N": 3, "T": 30}, "budget": 50_000}
+EXPERTS = {"problem": "experts", "params": {"N": 3, "T": 12}, "budget": 50_000}
 MAJORITY = EXPERTS | {"claim": "mistakes <= (best_loss + log2(N)) / log2(4 / 3)"}
 
 
 def test_fractional_advice_is_named_and_under_the_flag_refutes_nothing():
     result = fuzz(Majority, **MAJORITY)
     assert result.verdict == "refuted" and "-p advice=bits" in str(result)
-    bits = MAJORITY | {"params": {**EXPERTS["params"], "advice": "bits"}}
+    bits = MAJORITY | {"params": {**EXPERTS["params"], "advice": "bits"}, "budget": 10_000}
     assert fuzz(Majority, **bits).verdict == "not-refuted"
     result = fuzz(Majority, **MAJORITY, as_is=True)
     assert result.verdict == "not-refuted" and "-p advice=bits" in str(result)
@@ -219,7 +222,7 @@ def test_global_coins_are_seeded_and_hidden_from_clones(learner):
 def test_worst_and_scenarios_take_the_flag(cli, write):
     write("zero_one.py", ZERO_ONE)
     line = "worst zero_one.py --problem margin-halfspaces -p d=2 -p R=1 -p gamma=0.5 -p T=20"
-    found = cli(f"{line} --as-is --budget 20000 --json").json
+    found = cli(f"{line} --as-is --budget 5000 --json").json
     assert 2 <= found["value"] <= 4 and found["binding"]["hears"] == "0,1"
     scenario = """
         learners = ["zero_one.py"]

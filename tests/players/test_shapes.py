@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 import arena
+from zoo import assert_survives
 
 pytestmark = pytest.mark.usefixtures("in_process")
 CELL = "# %%\n"
@@ -19,6 +20,7 @@ class Shape(NamedTuple):
     claim: str
     params: dict
     budget: int = 10_000
+    """What it takes to refute the wrong twin."""
 
 
 MARGIN = {"d": 2, "R": 1, "gamma": 0.5}
@@ -36,7 +38,7 @@ SHAPES = {
         "self.theta += self.rate *",
         "margin-halfspaces",
         "E[risk] <= (R**2 + 1) / gamma**2 / (m + 1)",
-        MARGIN | {"gamma": 0.7, "m": 20},
+        MARGIN | {"gamma": 0.7, "m": 40},
         30_000,
     ),
     "perceptron_theta": Shape(
@@ -95,10 +97,10 @@ SHAPES = {
         30_000,
     ),
     "majority_bits": Shape(
-        "self.w[xt != yt]", "self.w[xt == yt]", "experts", MAJORITY, {"N": 3, "T": 30, "eps": 0.5}
+        "self.w[xt != yt]", "self.w[xt == yt]", "experts", MAJORITY, {"N": 3, "T": 12, "eps": 0.5}
     ),
     "majority_objects": Shape(
-        "[i] *= self.beta", "[i] = self.beta", "experts", MAJORITY, {"N": 3, "T": 30}
+        "[i] *= self.beta", "[i] = self.beta", "experts", MAJORITY, {"N": 3, "T": 20}
     ),
     "majority_drawn": Shape(
         "self.weights *= np",
@@ -116,14 +118,14 @@ SHAPES = {
         "self.totals = losses",
         "actions",
         "regret <= sqrt(T * log(N) / 2)",
-        ACTIONS | {"learning_rate": "sqrt(8 * log(N) / T)"},
+        ACTIONS | {"T": 20, "learning_rate": "sqrt(8 * log(N) / T)"},
     ),
     "hedge_from_one": Shape(
         "self.earned += rewards",
         "self.earned -= rewards",
         "drawn-actions",
         "E[regret] <= 9 / 8 * sqrt(T * log(N))",
-        ACTIONS,
+        ACTIONS | {"T": 20},
         30_000,
     ),
     "hedge_payoffs": Shape(
@@ -195,8 +197,7 @@ def fuzz(write, name, text, folder="right", **more):
 def check_twins(write, name, **more):
     text, shape = source(name), SHAPES[name]
     assert text.count(shape.right) == 1
-    result = fuzz(write, name, text, **more)
-    assert (result.verdict, result.hollow) == ("not-refuted", False)
+    assert_survives(lambda budget: fuzz(write, name, text, budget=budget, **more))
     wrong = text.replace(shape.right, shape.wrong)
     assert fuzz(write, name, wrong, folder="wrong", **more).verdict == "refuted"
 

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import arena
+from zoo import assert_survives
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -102,7 +103,8 @@ def fuzz(learner, claim, problem=Bias, budget=100_000, **params):
     ],
 )
 def test_every_criterion_applies_to_a_users_own_problem(learner, true, false, params):
-    assert fuzz(learner, true, **params).verdict == "not-refuted"
+    setting = {"problem": Bias, "claim": true, "params": params}
+    assert_survives(lambda budget: arena.fuzz(learner, **setting, budget=budget)[0])
     result = fuzz(learner, false, budget=500_000, **params)
     assert result.verdict == "refuted"
     assert arena.replay(result.counterexample).verdict == "refuted"

@@ -126,6 +126,7 @@ def test_a_worst_job_writes_its_values_and_no_table_without_rows(write, in_proce
         problem = "monotone-conjunctions"
         learners = "elimination"
         params = { d = [1, 2, 3] }
+        budget = 20_000
         """
     arena.run(write("s.toml", worst), out="out")
     assert [each.name for each in Path("out").glob("*.csv")] == ["summary.csv"]

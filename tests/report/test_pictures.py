@@ -151,7 +151,7 @@ def test_plot_writes_the_kind_of_file_that_is_named(cli, tmp_path):
     assert cli(f"play elimination {file} --plot c.svg").code == 0
     starts = {"a.png": b"\x89PNG", "a-2.png": b"\x89PNG", "new/b.PDF": b"%PDF", "c.svg": b"<?xml"}
     assert all((tmp_path / name).read_bytes().startswith(start) for name, start in starts.items())
-    reply = cli(f"fuzz {setting} --claim 'mistakes <= d' --plot d.png")
+    reply = cli(f"fuzz {setting} --claim 'mistakes <= d' --budget 3000 --plot d.png")
     assert reply.code == 0 and "not written" in reply.err and not (tmp_path / "d.png").exists()
 
 
@@ -184,7 +184,7 @@ def test_the_worst_case_is_drawn_by_round_and_a_grid_against_its_parameter(cli, 
     grid = arena.worst("elimination", params={"d": [1, 2, 3]}, claim="mistakes <= d + 1", **setting)
     bound, found = (line.get_xydata().tolist() for line in grid.plot().axes[0].lines[:2])
     assert (found, bound) == ([[1, 1], [2, 2], [3, 3]], [[1, 2], [2, 3], [3, 4]])
-    cli("worst elimination --problem monotone-conjunctions -p d=2 --plot worst.png")
+    cli("worst elimination --problem monotone-conjunctions -p d=2 --budget 5000 --plot worst.png")
     assert (tmp_path / "worst.png").read_bytes().startswith(b"\x89PNG")
 
 

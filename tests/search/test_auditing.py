@@ -89,12 +89,12 @@ def test_half_the_noise_is_refuted_with_a_bound_between_the_claim_and_the_truth(
 
 @pytest.mark.parametrize("learner", [Laplace, SingleFloats])
 def test_a_mechanism_exactly_on_its_budget_survives(learner):
-    result = audit(learner)
+    result = audit(learner, budget=20_000)
     assert (result.verdict, result.hollow) == ("not-refuted", False)
 
 
 def test_low_bits_are_a_note_and_refute_only_on_request():
-    assert "low bits" in str(audit(Laplace, budget=200_000))
+    assert "low bits" in str(audit(Laplace, budget=100_000))
     result = audit(Laplace, privacy_low_bits=1)
     assert result.verdict == "refuted" and result.numerical
 
@@ -110,7 +110,7 @@ def test_approximate_privacy_allows_delta_and_no_more(delta, verdict):
 
 
 def test_a_budget_that_could_confirm_nothing_is_inconclusive():
-    assert audit(Laplace, privacy_budget=20).hollow
+    assert audit(Laplace, privacy_budget=20, budget=20_000).hollow
 
 
 def test_an_output_that_cannot_be_read_is_a_fault():

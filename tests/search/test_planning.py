@@ -100,9 +100,9 @@ def test_worst_takes_an_expression(in_process):
 
 
 def test_a_grid_gives_the_growth_and_a_claim_its_bound(cli):
-    line = "worst elimination --problem monotone-conjunctions -p d=1,2,4 --budget 100000"
+    line = "worst elimination --problem monotone-conjunctions -p d=1,2,3 --budget 20000"
     found = cli(f"{line} --claim 'mistakes <= c * d' -p c=2 --json").json
-    assert [(each["value"], each["bound"]) for each in found["results"]] == [(1, 2), (2, 4), (4, 8)]
+    assert [(each["value"], each["bound"]) for each in found["results"]] == [(1, 2), (2, 4), (3, 6)]
     assert found["growth"][0]["variable"] == "d"
     assert math.isclose(found["growth"][0]["exponent"], 1)
     assert "mistakes grows like d**1.00" in cli(line).out

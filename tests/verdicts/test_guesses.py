@@ -148,5 +148,5 @@ class OnMistakes:
 )
 def test_a_correct_perceptron_is_not_refuted_for_a_convention(fuzz, perceptron, verdict):
     claim, params = "mistakes <= (R / gamma)**2", {"d": 2, "R": 1, "gamma": 0.5}
-    result = fuzz(perceptron, "margin-halfspaces", claim, params, as_is=True, budget=100_000)
+    result = fuzz(perceptron, "margin-halfspaces", claim, params, as_is=True)
     assert result.verdict == verdict

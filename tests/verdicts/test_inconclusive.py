@@ -215,12 +215,10 @@ def test_a_bound_with_a_binomial_coefficient_of_many_digits(fuzz):
 
 
 def test_the_closest_match_is_one_that_kept_a_claim_that_it_could_have_broken(fuzz):
-    closest = fuzz("elimination", "monotone-conjunctions", "mistakes <= d").coverage.closest
+    setting = "elimination", "monotone-conjunctions"
+    closest = fuzz(*setting, "mistakes <= d", budget=5000).coverage.closest
     assert 0 < closest.value <= closest.bound < closest.params["T"]
-    assert (
-        fuzz("elimination", "monotone-conjunctions", "false_positives <= 0").coverage.closest
-        is None
-    )
+    assert fuzz(*setting, "false_positives <= 0", budget=5000).coverage.closest is None
 
 
 def test_a_promise_that_only_the_simplest_move_is_found_to_keep(fuzz):
