@@ -27,6 +27,15 @@ class Usage(NamedTuple):
     own: int
 
 
+class Overdraft(NamedTuple):
+    """Memory is short, and a worker has taken more than its equal share."""
+
+    share: float
+    """In bytes."""
+    is_shared: bool
+    """Whether other workers were running when the share was worked out."""
+
+
 def machine_memory() -> int:
     """In bytes: the machine's, or less in a container."""
     import psutil
@@ -70,12 +79,8 @@ class Memory:
                     self._loners.remove(worker)
                 self._changed.notify_all()
 
-    @property
-    def is_shared(self) -> bool:
-        return len(self._running) > 1
-
-    def overdrawn_share(self, worker: object, usage: Usage) -> float | None:
-        """The worker's equal share in bytes, if memory is short and it has taken more than that."""
+    def overdraft(self, worker: object, usage: Usage) -> Overdraft | None:
+        """Note what the worker takes, and judge that by who is running at this one moment."""
         import psutil
 
         with self._changed:
@@ -85,4 +90,4 @@ class Memory:
         room = max(_USABLE * self.total - fixed, _LEAST * self.total)
         share = room / len(running)
         is_short = sum(each.own for each in running) > room
-        return share if is_short and usage.own > share else None
+        return Overdraft(share, len(running) > 1) if is_short and usage.own > share else None

@@ -158,15 +158,15 @@ class _Watch:
             self._window = cpu, clock
         libraries = self._calls[LIBRARY_BYTES]
         usage = Usage(libraries, self._process.memory_info().rss - libraries)
-        share = self._terms.memory.overdrawn_share(self._owner, usage)
+        overdraft = self._terms.memory.overdraft(self._owner, usage)
         if (side := _in_call(self._calls)) is None:
             return None
-        if share is not None:
-            if self._terms.memory.is_shared:
+        if overdraft is not None:
+            if overdraft.is_shared:
                 raise Lost("found too little memory beside the other workers")
             self._interrupt(side)
             time.sleep(_WINDOW)
-            return side, f"ran out of memory: it took over {share / 2**30:.1f} GiB."
+            return side, f"ran out of memory: it took over {overdraft.share / 2**30:.1f} GiB."
         ticket = self._calls[SLOT[side]]
         last, used = self._used.get(side, (0, 0.0))
         used = used + spent if ticket == last else 0.0

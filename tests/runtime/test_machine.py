@@ -1,10 +1,13 @@
 """What the machine does to a worker is no player's fault. These tests start real workers."""
 
+import contextlib
 from pathlib import Path
 
+import psutil
 import pytest
 
 import arena
+from arena.workers.memory import Memory, Usage
 
 CALL = {"problem": "monotone-conjunctions", "claim": "mistakes <= d", "params": {"d": 2}}
 CALL |= {"budget": 5000, "out": None}
@@ -57,6 +60,17 @@ open('{}', 'a').write('.')
     found = arena.fuzz(files, **CALL, jobs=2, timeout=30)
     assert [each.verdict for each in found] == ["not-refuted"] * 2, str(found)
     assert len(Path("a").read_text() + Path("b").read_text()) > 2, "neither had to start again"
+
+
+def test_a_share_stays_one_of_two_if_the_other_worker_leaves_meanwhile(container, monkeypatch):
+    container(400)
+    memory, usage, process = Memory(), Usage(0, 65 * MEGABYTE), psutil.Process
+    with memory.turn("this", lambda: True, alone=False), contextlib.ExitStack() as other:
+        other.enter_context(memory.turn("other", lambda: True, alone=False))
+        assert memory.overdraft("other", usage) is None
+        monkeypatch.setattr(psutil, "Process", lambda: other.close() or process())
+        assert memory.overdraft("this", usage) == (50 * MEGABYTE, True)
+        assert memory.overdraft("this", usage) is None
 
 
 @pytest.mark.parametrize("signal", ["SIGKILL", "SIGTERM"])
