@@ -6,6 +6,7 @@ No plugin is run to find a fingerprint, and none depends on where the scenario o
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import importlib.machinery
 import importlib.metadata
@@ -26,8 +27,13 @@ from arena.workers.reads import content_of
 
 def fingerprint(*parts: object) -> str:
     """A key for these values, records and plugins, under this engine and these versions."""
-    engine = _package(Path(__file__).parents[1])
-    return digest([versions(), platform.python_version_tuple()[:2], engine, essence(parts)])
+    return digest([versions(), platform.python_version_tuple()[:2], _engine(), essence(parts)])
+
+
+@functools.cache
+def _engine() -> str:
+    """A process goes on with the engine that it imported, so one hash serves it throughout."""
+    return _package(Path(__file__).parents[1])
 
 
 def digest(value: object) -> str:

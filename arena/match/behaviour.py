@@ -77,7 +77,8 @@ def same(first: Any, second: Any) -> bool:
         return True
     a, b = np.asarray(first), np.asarray(second)
     if a.shape == b.shape and {a.dtype.kind, b.dtype.kind} <= set("biuf"):
-        return bool(np.allclose(a, b, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True))
+        # Most are equal to the bit, which is far quicker to see.
+        return bool((a == b).all() or np.allclose(a, b, TOLERANCE, TOLERANCE, equal_nan=True))
     return a.shape == b.shape and (a.ndim > 0 or first == second)
 
 
