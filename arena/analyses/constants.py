@@ -11,7 +11,7 @@ import attrs
 
 from arena.analyses.growth import Growth, growth
 from arena.analyses.maximising import solve_horizons
-from arena.analyses.worst import OVERTIME, WORST_BUDGET, WorstCase, reading
+from arena.analyses.worst import WorstCase, budget_and_overtime, reading
 from arena.analyses.worst_jobs import worst_job
 from arena.as_is.taking import as_it_is
 from arena.basics.errors import UsageError
@@ -99,7 +99,7 @@ def worst(
     """
     plugin = as_it_is(Plugin.of("learner", learner, options), as_is, bind)
     rules, sides = Rules(Plugin.of("problem", problem)), _sides(claim, measure)
-    budget, overtime = (WORST_BUDGET, OVERTIME) if budget is None else (budget, 0)
+    budget, overtime = budget_and_overtime(budget)
     check_budget(budget)
     if math.prod(map(len, rules.grid(params).values.values())) > _MOST_POINTS:
         raise UsageError(

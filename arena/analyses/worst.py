@@ -22,6 +22,10 @@ OVERTIME = 10 * WORST_BUDGET
 takes under a minute, and an exact answer is worth several."""
 
 
+def budget_and_overtime(given: int | None) -> tuple[int, int]:
+    return (WORST_BUDGET, OVERTIME) if given is None else (given, 0)
+
+
 @attrs.frozen(kw_only=True, repr=False)
 class WorstCase(Pictured):
     learner: str

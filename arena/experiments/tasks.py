@@ -13,7 +13,7 @@ import attrs
 from arena.analyses import complexity
 from arena.analyses.maximising import solve_worst
 from arena.analyses.strongest import services
-from arena.analyses.worst import OVERTIME, WORST_BUDGET, reading
+from arena.analyses.worst import budget_and_overtime, reading
 from arena.analyses.worst_jobs import worst_job
 from arena.basics.numbers import Interval
 from arena.claims.verdicts import Result
@@ -102,13 +102,13 @@ def plan_attacks(
 
 
 def plan_worst(experiment: Experiment, seed: int, compiled: bool) -> Iterator[Task]:
-    overtime = 0 if experiment.settings.budget else OVERTIME
-    for standing, base in _entries(experiment, _base(experiment, seed, compiled, WORST_BUDGET)):
+    budget, overtime = budget_and_overtime(experiment.settings.budget)
+    for standing, base in _entries(experiment, _base(experiment, seed, compiled, budget)):
         for point in Rules(base.problem).grid(base.params).listed():
             params, measure = {**base.params, **point}, experiment.settings.measure
             job = worst_job(base.learner, base.problem, params, measure)
             job = attrs.evolve(
-                job, seed=seed, budget=base.budget, overtime=overtime, compiled=base.compiled
+                job, seed=seed, budget=budget, overtime=overtime, compiled=base.compiled
             )
             yield _worst_task(attrs.evolve(standing, expected=None), job)
 

@@ -41,9 +41,7 @@ _SHORTEST_BLOCK = 4
 """Fewer rounds are played sooner one by one."""
 _MADE_UP = 1000
 """Answers a round, after a fault. A protocol may well ask until one is right."""
-_ARRAY, _LARGEST = np.ndarray, sys.float_info.max
-_PLAIN = {int: int, float: float, np.int64: int, np.float64: float}
-"""The types of nearly every measure, each with Python's own."""
+_ARRAY = np.ndarray
 
 Event = tuple[str, str, Any, Space | None]
 """A kind, a name, a value and its space. Nature makes a `move`, and sees what is `public`. The
@@ -489,8 +487,6 @@ class Referee:
         return {name: self._number(name, value) for name, value in found.items()}
 
     def _number(self, name: str, value: Any) -> Any:
-        if (kind := type(value)) in _PLAIN and -_LARGEST <= value <= _LARGEST:
-            return _PLAIN[kind](value)
         if isinstance(value, Interval | Hearsay):
             return value
         if isinstance(value, np.ndarray | np.generic) and not value.ndim:
@@ -500,7 +496,7 @@ class Referee:
             if moves := [f"{n} = {space.show(v)}" for n, v, space in self.rounds[-1] if space]:
                 deed += f", after the moves {', '.join(moves)}"
             raise self.wrong("measures", deed)
-        if abs(value) > _LARGEST:
+        if abs(value) > sys.float_info.max:
             return math.inf if value > 0 else -math.inf
         is_whole = type(value) is not float and isinstance(value, int | numbers.Integral)
         return int(value) if is_whole else float(value)

@@ -17,8 +17,8 @@ USUAL = 60_000
 
 @pytest.fixture(autouse=True)
 def small_defaults(monkeypatch):
-    monkeypatch.setattr("arena.analyses.constants.WORST_BUDGET", USUAL)
-    monkeypatch.setattr("arena.analyses.constants.OVERTIME", 10 * USUAL)
+    monkeypatch.setattr("arena.analyses.worst.WORST_BUDGET", USUAL)
+    monkeypatch.setattr("arena.analyses.worst.OVERTIME", 10 * USUAL)
 
 
 def camps(*sizes):

@@ -78,7 +78,7 @@ class Ledger:
             if len(self._known) >= _MOST_REMEMBERED:
                 self._known.clear()
             try:
-                self._known[key] = Promise(*self.promise_all(x[None], np.array([y]))[:2], gains={})
+                self._known[key] = self.promise_all(x[None], np.array([y]))._replace(gains={})
             except BrokenPromise as error:
                 self._known[key] = error.with_traceback(None)
         return self._known[key]

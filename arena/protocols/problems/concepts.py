@@ -204,14 +204,14 @@ class ConceptClass(LabelledProblem):
         # A game tree comes to a version space in many ways, and one witness serves them all.
         spend(1 + len(y) / 20)
         if not (space := self._narrowed(self._space(state), X, y)):
-            raise self._misfit()
+            raise self._unrealizable()
         if space not in state.witnesses:
             state.witnesses[space] = self._checked_step(state, X, y).witness
         after = Seen(state.witnesses[space], Moves(X, y), state)
         after.space, after.witnesses = space, state.witnesses
         return after
 
-    def _misfit(self) -> BrokenPromise:
+    def _unrealizable(self) -> BrokenPromise:
         return BrokenPromise(f"no concept of {self.name} fits all its labels")
 
     def _checked_step(self, state: Seen, X: Array, y: Array) -> Seen:
@@ -225,7 +225,7 @@ class ConceptClass(LabelledProblem):
         spend(4 + self.effort + examples.X.size / 1000)
         witness = self.consistent(*examples)
         if witness is None:
-            raise self._misfit()
+            raise self._unrealizable()
         if not self.agrees(witness, *examples).all():
             raise Undecided(f"the concept that {self.name} found does not fit the exact numbers")
         return Seen(witness, examples)
